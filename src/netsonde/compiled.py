@@ -1,0 +1,66 @@
+"""The package's Numba settings.
+
+Kernels never allocate: Python hands them every array. That lets Numba's reference counting be
+switched off, which would otherwise cost more than a step of a walk each time a tuple of arrays
+is passed on.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call from Python, and keep the machine code on disk."""
+    # Numba names cache files after the function, and only watches that function's own file.
+    function.__qualname__ += f"_{_sources_digest()}"
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile as part of the kernels that call it. Python cannot call it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """A helper that is small, or so hot that passing its arguments would show."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
+    return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _sources_digest() -> str:
+    """Changes when any compiled code does, so that an upgrade never runs a stale callee."""
+    texts = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    compiled = b"".join(text for text in texts if b"netsonde.compiled" in text)
+    return hashlib.sha256(compiled).hexdigest()[:10]
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once a process. Numba sends no event when it loads from its cache."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith("netsonde.")
+        if ours and not self.told:
+            self.told = True
+            logging.getLogger("netsonde").warning(
+                "Compiling for this machine; later runs skip this step."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""Graphs: the type, and its readers, writers and conversions."""

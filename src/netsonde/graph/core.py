@@ -1,0 +1,97 @@
+"""The graph type."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from netsonde.errors import InputError
+from netsonde.graph.ids import find_id
+
+
+class Graph:
+    """An immutable network with one row a node and one row an edge.
+
+    Get one from `read_graph`, `as_graph` or a crawl. The constructor trusts its arguments.
+    """
+
+    def __init__(
+        self,
+        nodes: pl.DataFrame,
+        sources: NDArray[np.int32],
+        targets: NDArray[np.int32],
+        weights: NDArray[np.float64] | None = None,
+        *,
+        directed: bool = False,
+        edge_attributes: pl.DataFrame | None = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.nodes = nodes
+        """Table of `id`, then attributes."""
+        self.sources = sources
+        """For each edge, the row in `nodes` of its source. No pair of ends is repeated."""
+        self.targets = targets
+        self.weights = weights
+        """Each edge's weight, or None in an unweighted graph."""
+        self.directed = directed
+        self.edge_attributes = edge_attributes
+        self.notes = tuple(notes)
+        """How the input was read, and what was merged."""
+
+    @property
+    def num_nodes(self) -> int:
+        return self.nodes.height
+
+    @property
+    def num_edges(self) -> int:
+        return len(self.sources)
+
+    @property
+    def weighted(self) -> bool:
+        return self.weights is not None
+
+    @property
+    def total_weight(self) -> float:
+        return float(self.num_edges if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def edges(self) -> pl.DataFrame:
+        """Table of `source`, `target`, `weight` (1 if unweighted), then attributes."""
+        ids = self.nodes["id"]
+        ends = {
+            "source": ids.gather(self.sources.view(np.uint32)),
+            "target": ids.gather(self.targets.view(np.uint32)),
+        }
+        weight = pl.lit(1.0) if self.weights is None else pl.Series(self.weights)
+        table = pl.DataFrame(ends).with_columns(weight=weight)
+        return table if self.edge_attributes is None else table.hstack(self.edge_attributes)
+
+    def row_of(self, node: Hashable) -> int:
+        """The row of a node in `nodes`."""
+        row = find_id(self.nodes["id"], node)
+        if row is None:
+            examples = ", ".join(map(repr, self.nodes["id"].head(3)))
+            raise InputError(f"The graph has no node {node!r}. Its ids look like {examples}.")
+        return row
+
+    def subgraph(self, keep_nodes: NDArray[np.bool_], keep_edges: NDArray[np.bool_]) -> Graph:
+        """The marked nodes, and those of the marked edges that join two of them."""
+        rows = np.flatnonzero(keep_edges & keep_nodes[self.sources] & keep_nodes[self.targets])
+        new_row = np.cumsum(keep_nodes, dtype=np.int32) - np.int32(1)
+        return Graph(
+            self.nodes.filter(keep_nodes),
+            new_row[self.sources[rows]],
+            new_row[self.targets[rows]],
+            None if self.weights is None else self.weights[rows],
+            directed=self.directed,
+            edge_attributes=None if self.edge_attributes is None else self.edge_attributes[rows],
+        )
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        weighted = ", weighted" if self.weighted else ""
+        return f"<Graph: {self.num_nodes:,} nodes, {self.num_edges:,} edges, {kind}{weighted}>"
