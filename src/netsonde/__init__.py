@@ -6,17 +6,37 @@ from typing import TYPE_CHECKING
 from netsonde.errors import InputError, NetsondeError, SourceError
 
 if TYPE_CHECKING:
+    from netsonde.crawl.custom import Crawler as Crawler
+    from netsonde.crawl.driver import Progress as Progress
+    from netsonde.crawl.result import Crawl as Crawl
+    from netsonde.crawl.sampling import sample as sample
     from netsonde.graph.convert import as_graph as as_graph
     from netsonde.graph.core import Graph as Graph
     from netsonde.graph.read import read_graph as read_graph
+    from netsonde.pages.api import Api as Api
+    from netsonde.pages.messages import Page as Page
+    from netsonde.pages.messages import Request as Request
+    from netsonde.sources.function import from_function as from_function
+    from netsonde.sources.simulator import simulate as simulate
+    from netsonde.strategies.registry import register as register
 
 __version__ = "0.1.0.dev0"
 
 # Loaded on first use, so that `netsonde --help` pays for neither Polars nor Numba.
 _HOMES = {
+    "Api": "pages.api",
+    "Crawl": "crawl.result",
+    "Crawler": "crawl.custom",
     "Graph": "graph.core",
+    "Page": "pages.messages",
+    "Progress": "crawl.driver",
+    "Request": "pages.messages",
     "as_graph": "graph.convert",
+    "from_function": "sources.function",
     "read_graph": "graph.read",
+    "register": "strategies.registry",
+    "sample": "crawl.sampling",
+    "simulate": "sources.simulator",
 }
 
 __all__ = ["InputError", "NetsondeError", "SourceError"]

@@ -6,6 +6,7 @@ is passed on.
 """
 
 import hashlib
+import inspect
 import logging
 from collections.abc import Callable
 from functools import cache
@@ -29,13 +30,34 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile as part of the kernels that call it. Python cannot call it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
     """A helper that is small, or so hot that passing its arguments would show."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    return _callee(function, forceinline=True)
+
+
+def _callee(function: Function, forceinline: bool) -> Function:
+    """Arguments annotated `int` or `bool` get exactly that type, whatever the caller holds.
+
+    Numba would otherwise compile the function anew for every literal and integer width.
+    """
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    fixed = {int: numba.int64, bool: numba.boolean}
+    hints = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, keywords: template_for(
+        tuple(fixed.get(hint, kind) for hint, kind in zip(hints, given, strict=True)), keywords
+    )
+    return cast(Function, dispatcher)
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def fma(typing_context: Any, x: Any, y: Any, z: Any) -> Any:
+    """x * y + z, rounded once. For kernels only."""
+    double = numba.float64
+    return double(double, double, double), lambda _, builder, __, values: builder.fma(*values)
 
 
 @cache

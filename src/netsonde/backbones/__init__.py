@@ -1,0 +1,1 @@
+"""Edge scores that tell signal from noise."""

@@ -1,0 +1,186 @@
+"""The loop that runs a kernel, and deals with whatever makes it return."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netsonde.crawl import steps
+from netsonde.pages import codes
+from netsonde.pages.arrays import METER, Pages, Room, allocate, carried_over, record
+from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS, UNLIMITED, Budget
+from netsonde.pages.supply import Array
+from netsonde.sources.base import Source, Terms
+from netsonde.sources.simulator import Simulator
+from netsonde.strategies.base import Compiled, Strategy
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Stop(BaseException):
+    """Ends a crawl. Not an Exception, so that a user's strategy does not catch it by accident."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a crawl has got."""
+
+    explored: int
+    nodes: int
+    edges: int
+    calls: int
+    seconds: float
+    fraction: float | None
+    """The share spent of the budget that is nearest its end, or None without a budget."""
+
+
+class Driver:
+    """Owns one crawl's pages, and answers its strategy's needs from the source."""
+
+    def __init__(
+        self,
+        source: Source,
+        terms: Terms,
+        strategy: Strategy,
+        budget: Budget,
+        max_list: int | None,
+        random_state: int,
+        progress: Callable[[Progress], None] | None,
+    ) -> None:
+        self.source, self.strategy, self.budget, self.sides = source, strategy, budget, terms.sides
+        self.feed = source.open(terms)
+        self.meter = record(
+            METER,
+            random=random_state,
+            max_calls=budget.max_calls(source.api),
+            max_explored=budget.max_explored,
+            max_list=max_list or UNLIMITED,
+            page_size=source.api.page_size or 2**31,
+            lookup_batch=source.api.lookup_batch,
+            first_side=terms.sides[0],
+            last_side=terms.sides[-1],
+            simulated=isinstance(source, Simulator),
+            directed=source.directed,
+            offset_paging=source.api.paging == "offset",
+            states_total=self.feed.states_total,
+            whole_lists_only=strategy.whole_lists_only,
+            endless=terms.endless,
+        )
+        self._room = self.feed.room._replace(steps=budget.steps or self.feed.room.steps)
+        self.pages = allocate(self.meter, self.feed.supply, self._room)
+        self.starts: Array = np.empty(0, np.int64)
+        self.state: Any = None
+        self._progress = progress
+        self._paused_at = self._reported_at = time.monotonic()
+        self._steps_between_pauses = 256
+
+    def run(self, kernel: Callable[..., object], *arguments: object) -> None:
+        """Run a kernel until it has what it needs, or raise Stop."""
+        self._until_done(lambda: kernel(self.pages, *arguments))
+
+    def run_strategy(self) -> None:
+        strategy = self.strategy
+        assert isinstance(strategy, Compiled)
+        self.state = strategy.state(self.starts, self._room)
+        self._until_done(lambda: strategy.kernel(self.pages, self.state))
+
+    def discover(self, key: int) -> int:
+        """The index of a node that the user named."""
+        self.pages = self.pages._replace(supply=self.feed.supply)
+        if self.meter["nodes"] == self._room.nodes:
+            self._make_room(1)
+        return steps.index_for(self.pages, key)
+
+    def _until_done(self, attempt: Callable[[], object]) -> None:
+        meter = self.meter
+        while True:
+            meter["halt"] = codes.DONE
+            attempt()
+            halt = meter["halt"]
+            if halt == codes.DONE:
+                return
+            if halt == codes.BUDGET:
+                raise Stop("budget")
+            if halt == codes.FULL:
+                self._make_room(int(meter["wanted"]))
+            elif halt == codes.PAUSE:
+                self._pause()
+            elif self.feed.answer(self.pages):
+                self.pages = self.pages._replace(supply=self.feed.supply)
+            else:
+                raise Stop("exhausted")
+            self._report()
+
+    def _make_room(self, wanted: int) -> None:
+        sizes = []
+        for name, size in self._room._asdict().items():
+            needed = int(self.meter[name]) + (1 if name in ("calls", "steps") else wanted)
+            sizes.append(2 * needed if needed > size else size)
+        self._room = Room(*sizes)
+        pages = carried_over(self.pages, allocate(self.meter, self.feed.supply, self._room))
+        if isinstance(self.strategy, Compiled) and self.state is not None:
+            self.state = carried_over(self.state, self.strategy.state(self.starts, self._room))
+        self.pages = pages
+
+    def _pause(self) -> None:
+        """Stop if it is time, or name the next step to pause at.
+
+        Where a crawl ends must not depend on the clock. So the pauses that can end it fall on
+        steps fixed by the crawl itself; the others only let reports and Ctrl-C through.
+        """
+        taken = int(self.meter["steps"])
+        if taken == self.budget.steps:
+            raise Stop("budget")
+        if taken == MAX_STEPS:
+            raise Stop("stalled")
+        if taken == self._room.steps:
+            self._make_room(0)
+        now = time.monotonic()
+        if now - self._paused_at < _SECONDS_BETWEEN_REPORTS / 4:
+            self._steps_between_pauses = min(4 * self._steps_between_pauses, MAX_STEPS)
+        elif now - self._paused_at > 2 * _SECONDS_BETWEEN_REPORTS:
+            self._steps_between_pauses = self._steps_between_pauses // 2 + 1
+        self._paused_at = now
+        limits = [self._room.steps, self.budget.steps or MAX_STEPS, taken + self._steps_between_pauses]
+        if not self.meter["endless"]:
+            limits.append(self._check_free_steps(taken))
+        self.meter["pause_at_step"] = min(limits)
+
+    def _check_free_steps(self, taken: int) -> int:
+        """Stop a walk that finds nothing new. Gives the step at which to look again."""
+        paid_at = int(self.meter["paid_at_step"])
+        free, interval = taken - paid_at, 10_000 + int(self.meter["slots"])
+        if free and (free % interval == 0 or free == MAX_FREE_STEPS):
+            strategy = self.strategy
+            origins = strategy.origins(self.state) if isinstance(strategy, Compiled) else None
+            if origins is not None and not _can_find_more(self.pages, origins):
+                raise Stop("exhausted")
+            if free == MAX_FREE_STEPS:
+                raise Stop("stalled")
+        return paid_at + min((free // interval + 1) * interval, MAX_FREE_STEPS)
+
+    def _report(self) -> None:
+        if not self._progress or time.monotonic() < self._reported_at + _SECONDS_BETWEEN_REPORTS:
+            return
+        self._reported_at, meter = time.monotonic(), self.meter
+        limits = [
+            (meter["calls"], meter["max_calls"]),
+            (meter["explored"], meter["max_explored"]),
+            (meter["steps"], self.budget.steps or UNLIMITED),
+        ]
+        shares = [float(spent / limit) for spent, limit in limits if 0 < limit < UNLIMITED]
+        explored, nodes, edges, calls = (int(meter[name]) for name in ("explored", "nodes", "edges", "calls"))
+        seconds = self.source.api.seconds_for(calls)
+        self._progress(Progress(explored, nodes, edges, calls, seconds, max(shares, default=None)))
+
+
+def _can_find_more(pages: Pages, origins: Array) -> bool:
+    count = int(pages.meter["nodes"])
+    return steps.reaches_open_node(
+        pages, np.unique(origins), np.zeros(count, bool), np.empty(count, np.int64)
+    )

@@ -1,0 +1,160 @@
+"""The result of a crawl. Everything in it is worked out from the pages, on first use."""
+
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde.crawl.driver import Driver
+from netsonde.graph.core import Graph
+from netsonde.pages import codes
+from netsonde.pages.messages import SIDES, Request
+from netsonde.pages.supply import Array
+
+_STATUSES = (*codes.STATUS_NAMES, "partial")
+
+
+class Crawl:
+    """What a crawl found and what it cost. Made by `sample`."""
+
+    def __init__(
+        self, driver: Driver, method: str, options: dict[str, Any], seed: int, stop_reason: str
+    ) -> None:
+        self._driver, self._pages, self._meter = driver, driver.pages, driver.meter
+        self.method = method
+        self.options = options
+        """The method's options, defaults included."""
+        self.seed = seed
+        """The seed that repeats this crawl, also when none was given."""
+        self.stop_reason = stop_reason
+        """`budget`, `exhausted`, `stalled`, `finished`, `interrupted` or `failed`."""
+        self.api = driver.source.api
+        self.calls = int(self._meter["calls"])
+        self.seconds = self.api.seconds_for(self.calls)
+        self.steps = int(self._meter["steps"])
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The sample: explored and discovered nodes, and every edge that a page showed."""
+        pages, feed, edges = self._pages, self._driver.feed, slice(self._meter["edges"])
+        return Graph(
+            feed.node_table(self._keys),
+            pages.sources[edges].view(np.int32),
+            pages.targets[edges].view(np.int32),
+            pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
+            directed=self._driver.source.directed,
+            edge_attributes=feed.edge_table(pages.edge_keys[edges]),
+        )
+
+    @cached_property
+    def selection(self) -> Graph:
+        """The subgraph on the explored nodes, or the one that `nrs`, `edge` or `pies` defines."""
+        return self._driver.strategy.selection(self.graph, self._pages, self._driver.state)
+
+    @cached_property
+    def start(self) -> list[Any]:
+        """The nodes it set out from."""
+        return self._ids(self._driver.starts)
+
+    @cached_property
+    def explored(self) -> list[Any]:
+        """The ids whose whole list was read, in that order."""
+        return self._ids(self._pages.explored[: self._meter["explored"]])
+
+    @cached_property
+    def partial(self) -> list[Any]:
+        """The ids whose lists were begun and not finished."""
+        return self._ids(np.flatnonzero(self._statuses == _STATUSES.index("partial")))
+
+    @cached_property
+    def cut(self) -> list[Any]:
+        """The ids with a list longer than `max_list`."""
+        return self._ids(np.flatnonzero(self._statuses == codes.CUT))
+
+    @cached_property
+    def statuses(self) -> dict[str, int]:
+        """How many nodes have each status, for those that occur."""
+        counts = np.bincount(self._statuses, minlength=len(_STATUSES)).tolist()
+        return {name: count for name, count in zip(_STATUSES, counts, strict=True) if count}
+
+    @cached_property
+    def nodes(self) -> pl.DataFrame:
+        """For each node: `id`, `status`, how many neighbours were `listed`, and its profile's `count`.
+
+        On a directed source the last two come once for each list, as `out_listed` and so on. A
+        figure that was never learnt is null.
+        """
+        pages, directed = self._pages, self._driver.source.directed
+        nodes = pages.nodes[: len(self._keys)]
+        status = pl.Series("status", _STATUSES, pl.Enum(_STATUSES)).gather(self._statuses)
+        columns = [self.graph.nodes["id"], status]
+        for side in self._driver.sides:
+            prefix, lists = f"{SIDES[side]}_" * directed, pages.lists[nodes["lists"] + side]
+            read = (nodes["lists"] > 0) & (lists["latest"] >= 0) & (lists["status"] < codes.HIDDEN)
+            counted = nodes["known"] & codes.COUNTED > 0
+            columns.append(_where(read, f"{prefix}listed", lists["size"]))
+            columns.append(_where(counted, f"{prefix}count", pages.counts[: len(nodes), side]))
+        return pl.DataFrame(columns)
+
+    @cached_property
+    def trace(self) -> pl.DataFrame:
+        """One row a step, repeats included: the `id` visited, and which `walker` went there."""
+        ids = self.graph.nodes["id"].gather(self._pages.trace[: self.steps])
+        return pl.DataFrame([ids, pl.Series("walker", self._pages.walkers[: self.steps])])
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        """Every call made, in order, without cursors."""
+        ids, requests = self._driver.feed.ids(self._keys), []
+        calls = self._pages.calls[: self.calls][["kind", "node", "side", "number", "start", "size"]]
+        for kind, node, side, number, start, size in calls.tolist():
+            if kind == codes.LIST:
+                requests.append(Request("list", (ids[node],), SIDES[side], number))
+            elif kind == codes.LOOKUP:
+                batch = self._pages.slots[start : start + size].tolist()
+                requests.append(Request("lookup", tuple(ids[index] for index in batch)))
+            else:
+                requests.append(Request("random"))
+        return requests
+
+    def write(self, path: str | PathLike[str], *, selection: bool = False) -> None:
+        """Write the sample, with each node's status as the attribute `crawl_status`."""
+        if selection:
+            self.selection.write(path)
+            return
+        graph = self.graph
+        nodes = graph.nodes.with_columns(crawl_status=self.nodes["status"].cast(pl.String))
+        Graph(
+            nodes,
+            graph.sources,
+            graph.targets,
+            graph.weights,
+            directed=graph.directed,
+            edge_attributes=graph.edge_attributes,
+        ).write(path)
+
+    @property
+    def _keys(self) -> Array:
+        return self._pages.keys[: self._meter["nodes"]]
+
+    @cached_property
+    def _statuses(self) -> Array:
+        nodes = self._pages.nodes[: len(self._keys)]
+        begun = (nodes["status"] == codes.OPEN) & (nodes["lists"] > 0)
+        return np.where(begun, _STATUSES.index("partial"), nodes["status"])
+
+    def _ids(self, indices: Array) -> list[Any]:
+        return self._driver.feed.ids(self._pages.keys[indices])
+
+    def __repr__(self) -> str:
+        explored, nodes, edges = (self._meter[name] for name in ("explored", "nodes", "edges"))
+        return (
+            f"<Crawl by {self.method}: {explored:,} of {nodes:,} nodes explored, {edges:,} edges, "
+            f"{self.calls:,} calls, stopped: {self.stop_reason}>"
+        )
+
+
+def _where(known: Array, name: str, values: Array) -> pl.Series:
+    return pl.Series(name, values.astype(np.int64)).scatter(np.flatnonzero(~known), None)

@@ -1,0 +1,60 @@
+"""Single needs as kernels, for the parts of a crawl that are written in Python."""
+
+from netsonde.compiled import kernel
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages
+from netsonde.pages.need import need_node, need_page, need_random, need_step, visit
+from netsonde.pages.receive import buy_lookup, discover, has_slots
+from netsonde.pages.supply import Array
+
+
+@kernel
+def index_for(pages: Pages, key: int) -> int:
+    return discover(pages, key)
+
+
+@kernel
+def read_node(pages: Pages, node: int) -> None:
+    need_node(pages, node)
+
+
+@kernel
+def read_page(pages: Pages, node: int, side: int, number: int) -> None:
+    need_page(pages, node, side, number)
+
+
+@kernel
+def draw_node(pages: Pages) -> None:
+    need_random(pages)
+
+
+@kernel
+def look_up(pages: Pages, nodes: Array) -> None:
+    if has_slots(pages, len(nodes)):
+        for position in range(len(nodes)):
+            pages.slots[pages.meter.slots + position] = nodes[position]
+        buy_lookup(pages, len(nodes))
+
+
+@kernel
+def step_to(pages: Pages, node: int) -> None:
+    if need_step(pages, node):
+        visit(pages, node, 0)
+
+
+@kernel
+def reaches_open_node(pages: Pages, origins: Array, reached: Array, queue: Array) -> bool:
+    """Whether a walk from the origins could come to a node that is not yet settled."""
+    head, tail = 0, len(origins)
+    for place in range(tail):
+        queue[place], reached[origins[place]] = origins[place], True
+    while head < tail:
+        node = pages.nodes[queue[head]]
+        head += 1
+        for neighbor in pages.slots[node.start : node.start + node.size]:
+            if pages.nodes[neighbor].status == codes.OPEN:
+                return True
+            if pages.nodes[neighbor].status == codes.EXPLORED and not reached[neighbor]:
+                queue[tail], reached[neighbor] = neighbor, True
+                tail += 1
+    return False

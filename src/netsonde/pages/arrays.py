@@ -1,0 +1,120 @@
+"""The arrays that hold everything a crawl has paid for.
+
+Nodes are numbered in the order they were discovered, so these arrays come out the same whichever
+source filled them, and a strategy cannot tell one source from another.
+"""
+
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from netsonde.pages.supply import Array, Supply
+
+Record: TypeAlias = Any
+"""One row of a structured array. Kernels get it by reference, and use its fields as attributes."""
+
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
+
+
+def fields(**names_by_type: str) -> np.dtype[np.void]:
+    """A structured type: `fields(f8="a b", u4="c")` has floats a and b and an integer c."""
+    columns = [(name, kind) for kind, names in names_by_type.items() for name in names.split()]
+    return np.dtype(columns, align=True)
+
+
+def record(kind: np.dtype[np.void], **values: object) -> Record:
+    """A single record, zero but for the given fields."""
+    row = np.zeros(1, kind)[0]
+    for name, value in values.items():
+        row[name] = value
+    return row
+
+
+METER = fields(
+    u8="random",
+    i8="""
+        max_calls max_explored max_list page_size lookup_batch first_side last_side
+        nodes settled explored edges slots lists calls steps
+        paid_at_step pause_at_step draws_used wanted
+        halt ask_kind ask_node ask_side ask_number ask_size
+    """,
+    b1="simulated directed offset_paging states_total whole_lists_only endless",
+)
+
+# Once a node is settled, its lists lie joined in slots[start : start + size], out-list first.
+# `lists` is the row of its out-list in Pages.lists, or zero before anything of it is read.
+NODE = fields(u4="start size lists", u1="status known")
+
+# `latest` is the call that brought the highest page, `unread` the lowest page not yet read.
+LIST = fields(i8="total", u4="start size", i4="latest unread last_page", u1="status", b1="scattered")
+
+# One row a call. `earlier` is the call that brought the next lower page of the same list.
+CALL = fields(u4="node start size", i4="number earlier", u1="kind side")
+
+
+class Room(NamedTuple):
+    """How much the arrays can hold."""
+
+    nodes: int = 1024
+    edges: int = 4096
+    slots: int = 4096
+    calls: int = 1024
+    steps: int = 1024
+
+
+class Pages(NamedTuple):
+    """The meter says how much of each array is in use."""
+
+    meter: Record
+    supply: Supply
+    nodes: Array
+    keys: Array
+    """By node: its key in the supply."""
+    counts: Array
+    """By node: the out and in counts on its profile, if COUNTED."""
+    lists: Array
+    slots: Array
+    """The nodes on every page and in every look-up."""
+    sources: Array
+    """The ends of each edge, once, in the order the edges were first shown."""
+    targets: Array
+    edge_keys: Array
+    explored: Array
+    calls: Array
+    trace: Array
+    """The node visited at each step."""
+    walkers: Array
+    """Which walker took each step."""
+
+
+def allocate(meter: Record, supply: Supply, room: Room) -> Pages:
+    return Pages(
+        meter=meter,
+        supply=supply,
+        nodes=np.empty(room.nodes, NODE),
+        keys=np.empty(room.nodes, np.uint32),
+        counts=np.empty((room.nodes, 2), np.int32),
+        lists=np.empty(2 * room.nodes + 1, LIST),
+        slots=np.empty(room.slots, np.uint32),
+        sources=np.empty(room.edges, np.uint32),
+        targets=np.empty(room.edges, np.uint32),
+        edge_keys=np.empty(room.edges, np.uint32),
+        explored=np.empty(room.nodes, np.uint32),
+        calls=np.empty(room.calls, CALL),
+        trace=np.empty(room.steps, np.uint32),
+        walkers=np.empty(room.steps, np.uint32),
+    )
+
+
+def carried_over(old: Arrays, new: Arrays) -> Arrays:
+    """The old tuple, with each array that is longer in the new one copied into that."""
+    parts = []
+    for before, after in zip(old, new, strict=True):
+        if isinstance(before, np.ndarray) and len(after) > len(before):
+            after[: len(before)] = before
+            parts.append(after)
+        elif isinstance(before, tuple):
+            parts.append(carried_over(before, after))
+        else:
+            parts.append(before)
+    return type(old)(*parts)

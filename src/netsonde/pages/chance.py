@@ -1,0 +1,40 @@
+"""Random numbers for kernels: SplitMix64, whose whole state is one word in the meter."""
+
+import numpy as np
+
+from netsonde.compiled import inline
+from netsonde.pages.arrays import Record
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def scramble(word: np.uint64) -> np.uint64:
+    """A one-to-one hash in which every output bit depends on every input bit."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inline
+def fraction(word: np.uint64) -> float:
+    """A word's leading bits as a number in [0, 1)."""
+    return float(np.int64(word >> np.uint64(11))) * 2.0**-53
+
+
+@inline
+def uniform(meter: Record) -> float:
+    meter.random += GOLDEN
+    return fraction(scramble(meter.random))
+
+
+@inline
+def below(meter: Record, limit: int) -> int:
+    """An integer in [0, limit)."""
+    return int(uniform(meter) * limit)
+
+
+@inline
+def happens(meter: Record, probability: float) -> bool:
+    """True with that probability. A certain outcome uses up no draw."""
+    return probability >= 1 or (probability > 0 and uniform(meter) < probability)

@@ -1,0 +1,41 @@
+"""The small integers in the arrays. Plain constants, since `netsonde.compiled` code reads them."""
+
+# A node's status. Every one but OPEN is final.
+OPEN = 0  # discovered, and perhaps partly read
+EXPLORED = 1
+CUT = 2  # a list is longer than max_list
+INCOMPLETE = 3  # the source never finished a list
+# From here on, the source or the filter refused the list.
+HIDDEN = 4
+PRIVATE = 5
+GONE = 6
+OUTSIDE = 7
+STATUS_NAMES = (
+    "discovered",
+    "explored",
+    "cut",
+    "incomplete",
+    "hidden",
+    "private",
+    "gone",
+    "outside",
+)
+
+# What is known of a node apart from its lists, as bits.
+COUNTED = 1
+DESCRIBED = 2
+LOOKED_UP = 4
+
+# Kinds of call.
+LIST = 0
+LOOKUP = 1
+RANDOM = 2
+
+# Why a kernel returned.
+DONE = 0  # nothing is left for it to do
+BUDGET = 1
+ASK = 2  # the source must answer the meter's request
+FULL = 3  # an array needs to grow
+PAUSE = 4  # the step that the driver named has come
+
+UNKNOWN = -1

@@ -1,0 +1,117 @@
+"""Putting pages together into lists, and deciding when a node is finished with."""
+
+from netsonde.compiled import inline
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record
+
+NO_PAGE = 2**31 - 1
+
+
+@inline
+def list_of(pages: Pages, node: int, side: int) -> Record:
+    """One list of a node whose lists have been opened."""
+    return pages.lists[pages.nodes[node].lists + side]
+
+
+@inline
+def open_lists(pages: Pages, node: int) -> None:
+    meter = pages.meter
+    if pages.nodes[node].lists:
+        return
+    pages.nodes[node].lists = meter.lists + 1
+    for side in range(1 + meter.directed):
+        listing = list_of(pages, node, side)
+        listing.start = listing.size = listing.unread = listing.status = 0
+        listing.total = listing.latest = codes.UNKNOWN
+        listing.last_page, listing.scattered = NO_PAGE, False
+        meter.lists += 1
+
+
+@inline
+def find_page(pages: Pages, listing: Record, number: int) -> int:
+    """The call that brought a page, or UNKNOWN."""
+    call: int = listing.latest
+    while call >= 0 and pages.calls[call].number > number:
+        call = pages.calls[call].earlier
+    return call if call >= 0 and pages.calls[call].number == number else codes.UNKNOWN
+
+
+@inline
+def file_page(pages: Pages, node: int, side: int, total: int, status: int, last: bool) -> None:
+    """Add the page of the latest call to its list."""
+    meter, listing = pages.meter, list_of(pages, node, side)
+    page = pages.calls[meter.calls - 1]
+    if listing.latest < 0:
+        listing.start = page.start
+    if page.number != listing.unread or page.start != listing.start + listing.size:
+        listing.scattered = True
+    _link(pages, listing, meter.calls - 1)
+    while find_page(pages, listing, listing.unread) >= 0:
+        listing.unread += 1
+    listing.size += page.size
+    pages.nodes[node].size += page.size
+    if listing.total < 0:
+        listing.total = total
+    if last:
+        listing.last_page = min(listing.last_page, page.number)
+
+    if status != codes.OPEN:
+        listing.status = status
+    elif listing.unread > listing.last_page:
+        listing.status = codes.EXPLORED
+    elif listing.size >= meter.max_list or (meter.whole_lists_only and total > meter.max_list):
+        listing.status = codes.CUT
+    else:
+        return
+    first, second = list_of(pages, node, meter.first_side), list_of(pages, node, meter.last_side)
+    worst = max(first.status, second.status)
+    useless = worst >= (codes.CUT if meter.whole_lists_only else codes.HIDDEN)
+    if useless or (first.status != codes.OPEN and second.status != codes.OPEN):
+        _join_lists(pages, node, first, second)
+        settle(pages, node, worst)
+
+
+@inline
+def settle(pages: Pages, node: int, status: int) -> None:
+    meter = pages.meter
+    pages.nodes[node].status = status
+    meter.settled += 1
+    if status == codes.EXPLORED:
+        pages.explored[meter.explored] = node
+        meter.explored += 1
+
+
+@inline
+def _link(pages: Pages, listing: Record, call: int) -> None:
+    """Keep a list's pages chained from the highest number down."""
+    page = pages.calls[call]
+    later, earlier = codes.UNKNOWN, listing.latest
+    while earlier >= 0 and pages.calls[earlier].number > page.number:
+        later, earlier = earlier, pages.calls[earlier].earlier
+    page.earlier = earlier
+    if later < 0:
+        listing.latest = call
+    else:
+        pages.calls[later].earlier = call
+
+
+@inline
+def _join_lists(pages: Pages, index: int, first: Record, second: Record) -> None:
+    """Lay a node's pages end to end. Read in one go, they lie that way already."""
+    meter, node = pages.meter, pages.nodes[index]
+    adjacent = meter.first_side == meter.last_side or second.start == first.start + first.size
+    if adjacent and not first.scattered and not second.scattered:
+        node.start = first.start
+        return
+    node.start = meter.slots
+    for side in range(meter.first_side, meter.last_side + 1):
+        listing = list_of(pages, index, side)
+        listing.start = meter.slots
+        meter.slots += listing.size
+        call, end = listing.latest, meter.slots
+        while call >= 0:
+            page = pages.calls[call]
+            end -= page.size
+            for position in range(page.size):
+                pages.slots[end + position] = pages.slots[page.start + position]
+            call = page.earlier

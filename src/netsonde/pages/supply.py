@@ -1,0 +1,64 @@
+"""What a source holds ready, in a form that compiled code can pay for and take.
+
+A simulator holds every list. Any other source holds a tape: its replies so far, in the order
+they were asked for. Only `receive.py` reads a supply, never a strategy. Nodes go by *keys* here,
+which are the source's own numbers for them.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+PROFILE = np.dtype([("counts", "i4", 2), ("known", "u1"), ("status", "u1")], align=True)
+REPLY = np.dtype(
+    [
+        ("start", "i8"),
+        ("stop", "i8"),
+        ("total", "i8"),
+        ("key", "u4"),
+        ("number", "i4"),
+        ("kind", "u1"),
+        ("side", "u1"),
+        ("status", "u1"),
+        ("last", "?"),
+    ],
+    align=True,
+)
+
+# Each list starts at one of this many places in `page_marks`.
+MARK_STARTS = 1 << 16
+
+
+class Supply(NamedTuple):
+    """Arrays that do not apply to a source stay empty."""
+
+    neighbors: Array = np.empty(0, np.uint32)
+    """For each entry of a list or a reply, the node's key."""
+    edges: Array = np.empty(0, np.uint32)
+    """For each entry, the key of its edge, which is the same from either end."""
+    weights: Array = np.empty(0, np.float64)
+    """By edge key."""
+    glimpses: Array = np.empty(0, PROFILE)
+    """What a page says of a neighbour: by key in a simulator, by entry on a tape."""
+    profiles: Array = np.empty(0, PROFILE)
+    """What a look-up says, indexed likewise."""
+    index_of: Array = np.empty(0, np.uint32)
+    """By key: the node's index in the crawl plus one, or zero before it is discovered."""
+    shown: Array = np.empty(0, np.uint8)
+    """By edge key: one bit for each end whose list has shown the edge."""
+
+    # Simulators only.
+    offsets: Array = np.empty(0, np.int64)
+    """Where each list starts. A directed graph has a key's out-list, then its in-list."""
+    statuses: Array = np.empty(0, np.uint8)
+    """By key: why its lists are refused, or OPEN."""
+    page_marks: Array = np.empty(0, np.int64)
+    """Running total of a stream of page sizes, when some pages are short."""
+    draws: Array = np.empty(0, np.uint32)
+    """The next random nodes."""
+
+    # Tapes only.
+    replies: Array = np.empty(0, REPLY)

@@ -1,0 +1,43 @@
+"""A source made of a user's function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from netsonde.errors import InputError, SourceError
+from netsonde.pages.api import Api, as_api
+from netsonde.pages.messages import Page, Request
+from netsonde.sources.base import Feed, Source, Terms
+from netsonde.sources.tape import Tape
+
+
+def from_function(
+    fetch: Callable[[Request], Page], api: Api | str | None = None, directed: bool = False
+) -> "FunctionSource":
+    """Crawl whatever `fetch` can reach.
+
+    Args:
+        fetch: Answers a `Request` with a `Page`. It is never asked for a page twice in a crawl.
+        api: What its pages reveal, and how long a call counts for. Time is virtual.
+        directed: Whether each node has an `in` list as well as an `out` list.
+    """
+    if not callable(fetch):
+        raise InputError(f"fetch must be a function from a Request to a Page, not {fetch!r}.")
+    return FunctionSource(fetch, Api() if api is None else as_api(api), bool(directed))
+
+
+@dataclass(eq=False)
+class FunctionSource(Source):
+    """Made by `from_function`."""
+
+    fetch: Callable[[Request], Page]
+    api: Api
+    directed: bool
+
+    def open(self, terms: Terms) -> Feed:
+        return Tape(self, terms, self._call)
+
+    def _call(self, request: Request) -> Page:
+        try:
+            return self.fetch(request)
+        except Exception as error:
+            raise SourceError(f"The function failed on {request}: {error!r}") from error

@@ -1,0 +1,108 @@
+"""Checking a `Page` from outside, and putting it in one standard form."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from netsonde.errors import SourceError
+from netsonde.pages import codes
+from netsonde.pages.messages import Attributes, Page, Request
+from netsonde.pages.supply import Array
+
+_STATUSES = {"ok": codes.OPEN, "hidden": codes.HIDDEN, "private": codes.PRIVATE, "gone": codes.GONE}
+_MOST_COUNT = 2**31 - 1
+
+
+@dataclass(slots=True)
+class Reply:
+    """A page without self-loops, with degrees and attributes keyed by id."""
+
+    neighbors: list[Any] = field(default_factory=list)
+    next_cursor: Any = None
+    weights: Array | None = None
+    total: int | None = None
+    degrees: dict[Any, tuple[int, int]] = field(default_factory=dict)
+    attributes: dict[Any, Attributes] = field(default_factory=dict)
+    status: int = codes.OPEN
+    edge_attributes: list[Attributes | None] = field(default_factory=list)
+
+
+def checked(request: Request, page: Page) -> Reply:
+    try:
+        return _standard(request, page)
+    except (TypeError, ValueError) as error:
+        raise SourceError(f"The answer to {request} cannot be used: {error}.") from error
+
+
+def _standard(request: Request, page: Page) -> Reply:
+    if not isinstance(page, Page):
+        raise TypeError(f"it is a {type(page).__name__}, not a netsonde.Page")
+    if page.status not in _STATUSES:
+        raise ValueError(f"its status {page.status!r} is none of {', '.join(_STATUSES)}")
+    if isinstance(page.neighbors, str):
+        raise TypeError("its neighbors are one string, not a list of ids")
+    neighbors = list(page.neighbors)
+    distinct = set(neighbors)
+    if None in distinct:
+        raise ValueError("one of its neighbors is None")
+    if request.kind == "random" and len(neighbors) != 1:
+        raise ValueError("its neighbors must be exactly one node")
+
+    subjects = list(request.nodes) if request.kind == "lookup" and not neighbors else neighbors
+    degrees = _by_id("degrees", page.degrees, subjects)
+    attributes = _by_id("attributes", page.attributes, subjects)
+    if not all(isinstance(values, Mapping) for values in attributes.values()):
+        raise TypeError("its attributes must hold one dict a node, in order or keyed by id")
+    if page.status != "ok":
+        return Reply(attributes=attributes, status=_STATUSES[page.status])
+
+    reply = Reply(
+        neighbors,
+        page.next_cursor,
+        total=None if page.total is None else _count(page.total),
+        degrees={node: _counts(degree) for node, degree in degrees.items()},
+        attributes=attributes,
+    )
+    if page.weights is not None:
+        reply.weights = np.array(_in_step("weights", page.weights, neighbors), dtype=float)
+        if not np.isfinite(reply.weights).all():
+            raise ValueError("one of its weights is missing or infinite")
+    if page.edge_attributes is not None:
+        reply.edge_attributes = _in_step("edge_attributes", page.edge_attributes, neighbors)
+    if request.kind == "list" and request.node in distinct:
+        others = [entry for entry, node in enumerate(neighbors) if node != request.node]
+        reply.neighbors = [neighbors[entry] for entry in others]
+        reply.weights = None if reply.weights is None else reply.weights[others]
+        if reply.edge_attributes:
+            reply.edge_attributes = [reply.edge_attributes[entry] for entry in others]
+    return reply
+
+
+def _in_step(name: str, values: Iterable[Any], nodes: list[Any]) -> list[Any]:
+    listed = list(values)
+    if len(listed) != len(nodes):
+        raise ValueError(f"it has {len(listed)} {name} for {len(nodes)} nodes")
+    return listed
+
+
+def _by_id(name: str, values: Iterable[Any] | None, nodes: list[Any]) -> dict[Any, Any]:
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping):
+        values = dict(zip(nodes, _in_step(name, values, nodes), strict=True))
+    return {node: value for node, value in values.items() if value is not None}
+
+
+def _counts(degree: Any) -> tuple[int, int]:
+    out, inward = degree if isinstance(degree, Iterable) else (degree, 0)
+    return _count(out), _count(inward)
+
+
+def _count(value: Any) -> int:
+    count = operator.index(value)
+    if not 0 <= count <= _MOST_COUNT:
+        raise ValueError(f"{count} is no length of a list")
+    return count

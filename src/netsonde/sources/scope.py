@@ -1,0 +1,72 @@
+"""The `within=` filter: which nodes a crawl may explore."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from netsonde import checks
+from netsonde.errors import InputError
+
+Within: TypeAlias = (
+    pl.Expr | Mapping[str, Any] | Callable[[dict[str, Any]], object] | Collection[Any] | pl.Series
+)
+
+
+class Scope:
+    """A filter over rows of `id` and attributes. A missing value never passes."""
+
+    def __init__(self, within: Within) -> None:
+        self._test: pl.Expr | Callable[[dict[str, Any]], object]
+        self.columns: list[str] | None = None
+        """The columns it reads, where that can be told."""
+        if isinstance(within, Mapping):
+            within = pl.all_horizontal(True, *(_has(*pair) for pair in within.items()))
+        if isinstance(within, pl.Expr):
+            self._test, self.columns = within, within.meta.root_names()
+        elif callable(within):
+            self._test = within
+        elif isinstance(within, Collection | pl.Series) and not isinstance(within, str):
+            ids = set(map(str, within))
+            self._test, self.columns = (lambda row: str(row["id"]) in ids), ["id"]
+        else:
+            raise InputError(
+                "within takes a dict of attribute values, a Polars expression, a function of a "
+                f"node's attributes, or a collection of ids, not {within!r}."
+            )
+
+    @property
+    def needs_attributes(self) -> bool:
+        return self.columns is None or any(column != "id" for column in self.columns)
+
+    def passes(self, nodes: pl.DataFrame) -> NDArray[np.bool_]:
+        for column in self.columns or ():
+            checks.one_of("attribute", column, nodes.columns)
+        if not isinstance(self._test, pl.Expr):
+            return self.passes_rows(nodes.to_dicts())
+        try:
+            verdicts = nodes.with_columns(self._test.alias("id")).get_column("id")
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"within cannot be applied: {str(error).splitlines()[0]}") from error
+        if verdicts.dtype not in (pl.Boolean, pl.Null):
+            raise InputError(f"within must give true or false, not {verdicts.dtype} values.")
+        return verdicts.cast(pl.Boolean).fill_null(False).to_numpy()
+
+    def passes_rows(self, rows: list[dict[str, Any]]) -> NDArray[np.bool_]:
+        if not isinstance(self._test, pl.Expr):
+            return np.array([bool(self._test(row)) for row in rows], dtype=bool)
+        columns = {name: [row.get(name) for row in rows] for name in ["id", *(self.columns or ())]}
+        return self.passes(pl.DataFrame(columns, strict=False))
+
+
+def _has(column: str, wanted: object) -> pl.Expr:
+    several = isinstance(wanted, Collection) and not isinstance(wanted, str)
+    values = list(wanted) if several else [wanted]  # type: ignore[call-overload]
+    # Text is compared as text, so that `--within year=2020` finds a number too.
+    tests = [
+        (pl.col(column).cast(pl.String) if isinstance(value, str) else pl.col(column)) == value
+        for value in values
+    ]
+    return pl.any_horizontal(False, *tests)

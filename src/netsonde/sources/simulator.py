@@ -1,0 +1,234 @@
+"""A graph behind a simulated API, on a virtual clock."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde import checks
+from netsonde.errors import InputError
+from netsonde.graph.convert import as_graph
+from netsonde.graph.core import Graph
+from netsonde.graph.ids import find_id
+from netsonde.pages import codes
+from netsonde.pages.api import Api, as_api
+from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.supply import MARK_STARTS, PROFILE, Array, Supply
+from netsonde.sources.adjacency import ORDERS, Adjacency, ordered
+from netsonde.sources.base import Feed, Source, Terms
+from netsonde.sources.draws import drawn_with_replacement
+
+# Untouched memory is free, but only up to a point: past this, arrays grow as they fill.
+_MOST_ROOM_AT_FIRST = 1 << 22
+
+
+def simulate(
+    graph: object,
+    api: Api | str | None = None,
+    *,
+    order: str = "given",
+    private: float = 0,
+    hidden_lists: float = 0,
+    count_error: float = 0,
+    short_pages: float = 0,
+    seed: int = 0,
+) -> "Simulator":
+    """Put a graph behind an API.
+
+    Args:
+        graph: A `Graph`, or anything `as_graph` accepts.
+        api: An `Api` or a preset's name. None is unpaged, with random access.
+        order: How lists are sorted: as the edges were `given`, the last edge first (`recent`),
+            highest `degree` first, earliest node first (`age`), or at `random`.
+        private: The share of accounts that appear on lists but reveal nothing of their own.
+        hidden_lists: The share of the other accounts that show a profile but no lists.
+        count_error: How far the count on a profile exceeds its list, as a share, on average.
+        short_pages: The share of pages that hold less than a full page, or nothing.
+        seed: Decides which accounts and pages those are.
+    """
+    rules = Api(random_nodes=True) if api is None else as_api(api)
+    if short_pages and rules.page_size is None:
+        raise InputError("short_pages needs an API with a page size.")
+    return Simulator(
+        as_graph(graph),
+        rules,
+        checks.one_of("order", order, ORDERS),
+        checks.share("private", private),
+        checks.share("hidden_lists", hidden_lists),
+        checks.share("count_error", count_error),
+        checks.share("short_pages", short_pages, below_one=True),
+        checks.whole_number("seed", seed),
+    )
+
+
+@dataclass(eq=False)
+class Simulator(Source):
+    """Made by `simulate`."""
+
+    graph: Graph
+    api: Api
+    order: str
+    private: float
+    hidden_lists: float
+    count_error: float
+    short_pages: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.directed = self.graph.directed
+
+    def open(self, terms: Terms) -> Feed:
+        return _SimulatorFeed(self, terms)
+
+    def _rng(self, purpose: int) -> np.random.Generator:
+        """One stream for each imperfection, so that turning one on leaves the others alone."""
+        return np.random.default_rng([self.seed, purpose])
+
+    @cached_property
+    def lists(self) -> Adjacency:
+        return ordered(self.graph, self.order, self._rng(0))
+
+    @cached_property
+    def statuses(self) -> Array:
+        """By node: why its lists are refused, or OPEN."""
+        statuses = np.zeros(self.graph.num_nodes, np.uint8)
+        for status, share in (codes.HIDDEN, self.hidden_lists), (codes.PRIVATE, self.private):
+            if share:
+                statuses[self._rng(status).random(len(statuses)) < share] = status
+        return statuses
+
+    @cached_property
+    def counts(self) -> Array:
+        """By node and side: the count on the profile."""
+        lengths = self.lists.lengths
+        counts: Array = lengths + self._rng(1).poisson(self.count_error * lengths)
+        return counts
+
+    @cached_property
+    def page_marks(self) -> Array:
+        full = self.api.page_size
+        if not self.short_pages or full is None:
+            return Supply().page_marks
+        rng, marks = self._rng(2), np.zeros(1, np.int64)
+        while len(marks) <= MARK_STARTS or marks[-1] - marks[MARK_STARTS] < self.lists.longest:
+            count = max(len(marks), 2 * MARK_STARTS)
+            sizes = np.where(rng.random(count) < self.short_pages, rng.integers(0, full, count), full)
+            marks = np.append(marks, marks[-1] + sizes.cumsum())
+        return np.append(marks, marks[-1] + full)
+
+
+class _SimulatorFeed(Feed):
+    def __init__(self, source: Simulator, terms: Terms) -> None:
+        self._source, self._graph, self._terms = source, source.graph, terms
+        graph, lists, reveals = source.graph, source.lists, source.api.reveals
+        if not graph.num_nodes:
+            raise InputError("The graph has no nodes to sample.")
+        if terms.check_weights and graph.weights is not None:
+            terms.check_weights(graph.weights, self._name_edge)
+
+        # A wrong count is all that "degree" says of a list's length.
+        self.states_total = "total" in reveals or ("degree" in reveals and not source.count_error)
+        self._statuses = source.statuses
+        if terms.scope:
+            outside = ~terms.scope.passes(graph.nodes)
+            if terms.scope.needs_attributes:
+                outside &= source.statuses != codes.PRIVATE
+            self._statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
+        self.supply = Supply(
+            neighbors=lists.neighbors,
+            edges=lists.edges,
+            weights=np.empty(0) if graph.weights is None else np.require(graph.weights, "f8", "CW"),
+            glimpses=self._glimpses(),
+            profiles=self._lookups(),
+            index_of=np.zeros(graph.num_nodes, np.uint32),
+            shown=np.zeros(graph.num_edges, np.uint8),
+            offsets=lists.offsets,
+            statuses=self._statuses,
+            page_marks=source.page_marks,
+        )
+        sizes = graph.num_nodes, graph.num_edges, len(lists.edges), graph.num_nodes, graph.num_nodes
+        self.room = Room(*(min(size + 4 * lists.longest + 1, _MOST_ROOM_AT_FIRST) for size in sizes))
+
+    def _glimpses(self) -> Array:
+        reveals, scope = self._source.api.reveals, self._terms.scope
+        known = codes.COUNTED * ("degree" in reveals) | codes.DESCRIBED * ("attributes" in reveals)
+        judged = scope is not None and (known & codes.DESCRIBED or not scope.needs_attributes)
+        if not known and not judged:
+            return Supply().glimpses
+        return self._profiles(known, [codes.OUTSIDE] if judged else [])
+
+    def _lookups(self) -> Array:
+        if not self._source.api.lookup_batch:
+            return Supply().profiles
+        return self._profiles(codes.COUNTED | codes.DESCRIBED, [codes.OUTSIDE, codes.PRIVATE])
+
+    def _profiles(self, known: int, told: list[int]) -> Array:
+        profiles = np.zeros(self._graph.num_nodes, PROFILE)
+        if known & codes.COUNTED:
+            profiles["counts"][:, : 1 + self._graph.directed] = self._source.counts
+        profiles["known"] = known * (self._source.statuses != codes.PRIVATE)
+        for status in told:
+            profiles["status"][self._statuses == status] = status
+        return profiles
+
+    @cached_property
+    def _draws(self) -> Iterator[Array]:
+        plan, rng = self._terms.plan, self._terms.rng
+        return plan(self._graph, rng) if plan else drawn_with_replacement(self._graph, rng)
+
+    def answer(self, pages: Pages) -> bool:
+        draws = next(self._draws, None)
+        if draws is None:
+            return False
+        self.supply = self.supply._replace(draws=draws.astype(np.uint32))
+        pages.meter["draws_used"] = 0
+        return True
+
+    def key_of(self, node: Hashable) -> int:
+        return self._graph.row_of(node)
+
+    def has_node(self, node: Hashable) -> bool:
+        return find_id(self._graph.nodes["id"], node) is not None
+
+    def free_starts(self, count: int) -> Array:
+        """Drawn among the nodes that a crawl can get away from, if there are any."""
+        rng, sides = self._terms.rng, self._terms.sides
+
+        def usable(keys: Array) -> Array:
+            listed = self._source.lists.lengths[keys, sides.start : sides.stop].any(axis=1)
+            found: Array = keys[listed & (self._statuses[keys] == codes.OPEN)]
+            return found
+
+        # A few tries nearly always do, and spare a pass over the whole graph.
+        keys = usable(rng.integers(0, self._graph.num_nodes, 4 * count + 16))
+        if len(keys) >= count:
+            return keys[:count]
+        keys = usable(np.arange(self._graph.num_nodes))
+        keys = keys if len(keys) else np.flatnonzero(self._statuses == codes.OPEN)
+        if not len(keys):
+            raise InputError("There is nowhere to start: every node is refused or filtered out.")
+        return rng.choice(keys, count)
+
+    def ids(self, keys: Array) -> list[Any]:
+        return self._graph.nodes["id"].gather(keys).to_list()
+
+    def attributes(self, key: int) -> dict[str, Any]:
+        return {name: value for name, value in self._graph.nodes.row(key, named=True).items() if name != "id"}
+
+    def node_table(self, keys: Array) -> pl.DataFrame:
+        return self._graph.nodes[keys]
+
+    def edge_table(self, edge_keys: Array) -> pl.DataFrame | None:
+        attributes = self._graph.edge_attributes
+        return None if attributes is None else attributes[edge_keys]
+
+    @property
+    def weighted(self) -> bool:
+        return self._graph.weighted
+
+    def _name_edge(self, row: int) -> str:
+        source, target = self.ids(np.array([self._graph.sources[row], self._graph.targets[row]]))
+        return f"{source!r} to {target!r}"

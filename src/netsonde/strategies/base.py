@@ -1,0 +1,58 @@
+"""What the driver asks of a strategy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from netsonde.graph.core import Graph
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.budget import Budget
+from netsonde.pages.supply import Array
+from netsonde.sources.base import DrawPlan, Source, WeightCheck
+
+
+@dataclass
+class Strategy:
+    """A way to sample. The fields of a subclass are the options that users may pass."""
+
+    whole_lists_only: ClassVar[bool] = False
+    """Whether to give up on a list as soon as it is known to be over the cap."""
+    check_weights: ClassVar[WeightCheck | None] = None
+
+    def prepare(self, source: Source, budget: Budget) -> None:
+        """Check the options and the source, and fill in defaults that depend on them."""
+
+    def random_starts(self, source: Source) -> int:
+        """How many starts to draw if the user names none. Zero if it takes none at all."""
+        return 1
+
+    def draw_plan(self) -> DrawPlan | None:
+        """How a simulator answers its random calls, if not uniformly."""
+        return None
+
+    def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
+        """The subgraph that the method's authors call the sample."""
+        explored = pages.nodes["status"][: seen.num_nodes] == codes.EXPLORED
+        return seen.subgraph(explored, np.ones(seen.num_edges, bool))
+
+
+@dataclass
+class Compiled(Strategy, ABC):
+    """A strategy whose loop is a kernel over the pages and its own named tuple of arrays."""
+
+    kernel: ClassVar[Callable[[Pages, Any], None]]
+
+    @abstractmethod
+    def state(self, starts: Array, room: Room) -> tuple[Any, ...]:
+        """The state before the first step, when the starts have been read.
+
+        When the room grows, the driver copies each array into the front of its longer twin.
+        """
+
+    def origins(self, state: Any) -> Array | None:
+        """For a strategy that can go round in circles: the nodes it can go on from."""
+        return None

@@ -1,0 +1,80 @@
+"""The circulated-neighbours walk (Zhou, Zhang and Das 2015): visits in proportion to degree."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from netsonde.compiled import inline, kernel
+from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.chance import GOLDEN, fraction, scramble
+from netsonde.pages.need import need_step
+from netsonde.pages.supply import Array
+from netsonde.strategies.walking import (
+    Walk,
+    aim,
+    aim_at_random,
+    arrive,
+    more_to_find,
+    pass_turn,
+    walkers_at,
+)
+
+_WALK = fields(u8="salt", i8="turn")
+_ROUNDS = 6
+
+
+class _State(NamedTuple):
+    walk: Record
+    walkers: Array
+    uses: Array
+    """By slot: how often the walk has come that way."""
+
+
+@kernel
+def _walk(pages: Pages, state: _State) -> None:
+    # Each lap through a node's neighbours follows a shuffle that is computed from a key, not
+    # stored, so memory is one counter an edge however large the degrees.
+    walk, walkers, uses = state
+    if not pages.meter.steps:
+        walk.salt = scramble(pages.meter.random)
+    while need_step(pages, walkers[walk.turn].target):
+        walker = walkers[walk.turn]
+        arrive(pages, walker, walk.turn)
+        if not more_to_find(pages):
+            return
+        if walker.slot < 0:
+            aim_at_random(pages, walker)
+        else:
+            degree = int(pages.nodes[walker.position].size)
+            lap, place = divmod(int(uses[walker.slot]), degree)
+            uses[walker.slot] += 1
+            key = scramble(walk.salt + GOLDEN * np.uint64(walker.slot << 32 | lap))
+            aim(pages, walker, _shuffled(place, degree, key))
+        pass_turn(walk, walkers)
+
+
+@inline
+def _shuffled(place: int, size: int, key: np.uint64) -> int:
+    """Entry `place` of the key's permutation of range(size), by a swap-or-not shuffle.
+
+    Each round pairs the places by a random reflection and tosses a coin for each pair. The last
+    rotation makes every single draw exactly uniform.
+    """
+    for _ in range(_ROUNDS):
+        key = scramble(key + GOLDEN)
+        partner = int(fraction(key) * size) - place
+        partner += size * (partner < 0)
+        if scramble(key + np.uint64(max(place, partner))) & np.uint64(1):
+            place = partner
+    return (place + int(fraction(scramble(key + GOLDEN)) * size)) % size
+
+
+@dataclass
+class CirculatedWalk(Walk):
+    """Having come by the same edge, leaves by each edge once before it repeats any."""
+
+    kernel = staticmethod(_walk)
+
+    def state(self, starts: Array, room: Room) -> _State:
+        return _State(record(_WALK), walkers_at(starts), np.zeros(room.slots, np.uint32))

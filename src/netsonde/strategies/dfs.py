@@ -1,0 +1,57 @@
+"""Depth-first search."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from netsonde.compiled import kernel
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.need import need_step, visit
+from netsonde.pages.supply import Array
+from netsonde.strategies.base import Compiled
+
+_PLACE = fields(i8="target depth started")
+_FRAME = fields(u4="first_slot next_slot")
+
+
+class _State(NamedTuple):
+    place: Record
+    starts: Array
+    stack: Array
+    """For each node on the path, the part of its lists that is still to be tried."""
+
+
+@kernel
+def _search(pages: Pages, state: _State) -> None:
+    place, stack = state.place, state.stack
+    while need_step(pages, place.target):
+        visit(pages, place.target, 0)
+        node, frame = pages.nodes[place.target], stack[place.depth]
+        frame.first_slot, frame.next_slot = node.start, node.start + node.size
+        place.depth += 1
+        if place.started < len(state.starts):
+            place.target = state.starts[place.started]
+            place.started += 1
+            continue
+        while pages.nodes[place.target].status != codes.OPEN:
+            if not place.depth:
+                return
+            frame = stack[place.depth - 1]
+            if frame.next_slot == frame.first_slot:
+                place.depth -= 1
+            else:
+                frame.next_slot -= 1
+                place.target = pages.slots[frame.next_slot]
+
+
+@dataclass
+class DepthFirst(Compiled):
+    """Explores the last unexplored neighbour of the latest node that has one."""
+
+    kernel = staticmethod(_search)
+
+    def state(self, starts: Array, room: Room) -> _State:
+        place = record(_PLACE, target=starts[0], started=1)
+        return _State(place, starts, np.empty(room.nodes + len(starts), _FRAME))

@@ -1,0 +1,1 @@
+"""Noise-corrected sampling (Coscia, section 3)."""

@@ -1,0 +1,191 @@
+"""The edges from explored to discovered nodes, kept so that the best is found without a scan.
+
+An *end* is a node, or on a directed graph its out side or its in side: whatever has a strength.
+The edges of a discovered end are either
+
+- *grouped*: each is in the group of its exact weight and strengths, or
+- *parked*: one bound covers them all until the end's strength doubles.
+
+Groups and parked ends share a heap, keyed by bounds that stay true as the sample grows. To find
+the best edge, take from the heap until the next bound is under the best score seen. Hubs gain
+edges all the time but score low, so parking is what keeps a step's cost near its list's length.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from netsonde.backbones.nc_score import z_score
+from netsonde.compiled import helper, inline
+from netsonde.pages.arrays import Record, Room, fields, record
+from netsonde.pages.chance import below
+from netsonde.pages.supply import Array
+from netsonde.strategies.nc.bounds import bound, scale
+from netsonde.strategies.nc.groups import Groups, empty_groups, join, leave, member
+from netsonde.strategies.nc.heap import Heap, empty_heap, put, remove
+
+# `latest` is its newest edge plus one. `parked_until` is the strength its bound holds up to, and
+# zero while it is grouped. `scanned`: its edges were scored one by one, and have not changed since.
+_END = fields(f8="strength parked_until", u4="latest", b1="scanned anchors")
+# `anchor` is the explored end, `end` the discovered one, `earlier` that end's edge before, plus one.
+_EDGE = fields(f8="weight", u4="anchor end earlier")
+_SAMPLE = fields(f8="total", b1="by_variance")
+
+
+class Frontier(NamedTuple):
+    sample: Record
+    ends: Array
+    edges: Array
+    table: Groups
+    heap: Heap
+    """Item 2g is group g, and item 2v + 1 is the parked end v."""
+    taken: Array
+    """The items taken from the heap in one search."""
+    tied: Array
+
+
+def empty_frontier(room: Room, sides: int, by_variance: bool) -> Frontier:
+    items = 2 * max(room.edges + 1, sides * room.nodes)
+    return Frontier(
+        record(_SAMPLE, by_variance=by_variance),
+        np.zeros(sides * room.nodes, _END),
+        np.empty(room.edges, _EDGE),
+        empty_groups(room.edges),
+        empty_heap(items),
+        np.empty(items, np.uint32),
+        np.empty(room.edges, np.uint32),
+    )
+
+
+@inline
+def add_edge(frontier: Frontier, index: int, weight: float, anchor: int, at: int) -> None:
+    """Add an edge whose weight is in the strengths already."""
+    edge, end = frontier.edges[index], frontier.ends[at]
+    first, parked = not end.latest, end.strength <= end.parked_until
+    if not parked:
+        withdraw(frontier, at)
+    edge.weight, edge.anchor, edge.end, edge.earlier = weight, anchor, at, end.latest
+    end.latest, end.scanned = index + 1, False
+    if first:
+        _group(frontier, at)
+    elif not parked:
+        _park(frontier, at)
+    else:
+        key = _edge_bound(frontier, edge, end.parked_until)
+        if key > frontier.heap.keys[frontier.heap.places[2 * at + 1]]:
+            put(frontier.heap, 2 * at + 1, key)
+
+
+@inline
+def rescore(frontier: Frontier, at: int) -> None:
+    """Take account of a change at the explored end of one of its edges."""
+    if frontier.ends[at].latest:
+        withdraw(frontier, at)
+        _park(frontier, at)
+
+
+@inline
+def withdraw(frontier: Frontier, at: int) -> None:
+    """Take an end's edges out of the running."""
+    end = frontier.ends[at]
+    if end.parked_until:
+        remove(frontier.heap, 2 * at + 1)
+        end.parked_until = 0
+        return
+    following = end.latest
+    while following:
+        ended = leave(frontier.table, following - 1)
+        if ended:
+            remove(frontier.heap, 2 * ended)
+        following = frontier.edges[following - 1].earlier
+
+
+@inline
+def best_end(frontier: Frontier, meter: Record) -> int:
+    """The discovered end of a highest-scoring edge, drawn uniformly among those edges, or -1."""
+    heap, groups, sample = frontier.heap, frontier.table.groups, frontier.sample
+    to_score = scale(sample.total, sample.by_variance)
+    best, taken, tied, tied_edges = -math.inf, 0, 0, 0
+    while heap.items[0] and heap.keys[1] * to_score >= best:
+        item = int(heap.items[1])
+        remove(heap, item)
+        if item & 1:
+            # An end that keeps coming up unchanged is cheaper to hold in groups than to scan.
+            if frontier.ends[item >> 1].scanned or _best_score(frontier, item >> 1) >= best:
+                _group(frontier, item >> 1)
+                continue
+            frontier.ends[item >> 1].scanned = True
+        else:
+            group = groups[item >> 1]
+            score = z_score(group.n, group.a, group.b, sample.total, sample.by_variance)
+            if score > best:
+                best, tied = score, 0
+            if score == best:
+                frontier.tied[tied] = item >> 1
+                tied += 1
+        frontier.taken[taken] = item
+        taken += 1
+
+    for item in frontier.taken[:taken]:
+        if item & 1:
+            _park(frontier, item >> 1)
+        else:
+            _offer(frontier, item >> 1)
+    for index in frontier.tied[:tied]:
+        tied_edges += groups[index].size
+    place = below(meter, tied_edges)
+    for index in frontier.tied[:tied]:
+        if place < groups[index].size:
+            return int(frontier.edges[member(frontier.table, index, place)].end)
+        place -= groups[index].size
+    return -1
+
+
+@helper
+def _group(frontier: Frontier, at: int) -> None:
+    end = frontier.ends[at]
+    end.parked_until, following = 0, end.latest
+    while following:
+        edge = frontier.edges[following - 1]
+        anchor = frontier.ends[edge.anchor]
+        made = join(frontier.table, following - 1, edge.weight, anchor.strength, end.strength)
+        if made:
+            _offer(frontier, made)
+        following = edge.earlier
+
+
+@helper
+def _park(frontier: Frontier, at: int) -> None:
+    end = frontier.ends[at]
+    end.parked_until, following, key = 2 * end.strength, end.latest, 0.0
+    while following:
+        edge = frontier.edges[following - 1]
+        key = max(key, _edge_bound(frontier, edge, end.parked_until))
+        following = edge.earlier
+    put(frontier.heap, 2 * at + 1, key)
+
+
+@inline
+def _offer(frontier: Frontier, index: int) -> None:
+    group, sample = frontier.table.groups[index], frontier.sample
+    key = bound(group.n, group.a, group.b, group.b, sample.total, sample.by_variance)
+    put(frontier.heap, 2 * index, key)
+
+
+@inline
+def _edge_bound(frontier: Frontier, edge: Record, most: float) -> float:
+    a, b = frontier.ends[edge.anchor].strength, frontier.ends[edge.end].strength
+    return bound(edge.weight, a, b, most, frontier.sample.total, frontier.sample.by_variance)
+
+
+@inline
+def _best_score(frontier: Frontier, at: int) -> float:
+    sample, end = frontier.sample, frontier.ends[at]
+    best, following = -math.inf, end.latest
+    while following:
+        edge = frontier.edges[following - 1]
+        a = frontier.ends[edge.anchor].strength
+        best = max(best, z_score(edge.weight, a, end.strength, sample.total, sample.by_variance))
+        following = edge.earlier
+    return best

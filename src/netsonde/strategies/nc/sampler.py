@@ -1,0 +1,125 @@
+"""The sampler's loop: keep the frontier in step with the pages, and follow its best edge."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from netsonde import checks
+from netsonde.backbones.nc_score import check_weights
+from netsonde.compiled import inline, kernel
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.budget import Budget
+from netsonde.pages.chance import below
+from netsonde.pages.need import edge_weight, need_step, visit
+from netsonde.pages.supply import Array
+from netsonde.sources.base import Source
+from netsonde.strategies.base import Compiled
+from netsonde.strategies.nc.frontier import (
+    Frontier,
+    add_edge,
+    best_end,
+    empty_frontier,
+    rescore,
+    withdraw,
+)
+
+_PLACE = fields(i8="target absorbed")
+
+
+class _State(NamedTuple):
+    place: Record
+    starts: Array
+    frontier: Frontier
+
+
+@kernel
+def _sample(pages: Pages, state: _State) -> None:
+    meter, (place, starts, frontier) = pages.meter, state
+    sides = 1 + meter.directed
+    while place.target >= 0 and need_step(pages, place.target):
+        visit(pages, place.target, 0)
+        if meter.steps < len(starts):
+            place.target = starts[meter.steps]
+            continue
+        for end in range(sides * place.target, sides * (place.target + 1)):
+            withdraw(frontier, end)
+            frontier.ends[end].latest = 0
+        _absorb(pages, frontier, place.absorbed)
+        place.absorbed = meter.edges
+        if meter.steps == len(starts):
+            place.target = _random_neighbor(pages, frontier)
+        else:
+            place.target = best_end(frontier, meter) // sides
+
+
+@inline
+def _ends(pages: Pages, edge: int) -> tuple[int, int]:
+    sides = 1 + pages.meter.directed
+    return sides * pages.sources[edge], sides * pages.targets[edge] + sides - 1
+
+
+@inline
+def _absorb(pages: Pages, frontier: Frontier, first: int) -> None:
+    """Take in the edges that the latest lists showed."""
+    meter, ends, shift = pages.meter, frontier.ends, int(pages.meter.directed)
+    unsettling = False
+    for edge in range(first, meter.edges):
+        weight = edge_weight(pages, edge)
+        frontier.sample.total += weight if meter.directed else 2 * weight
+        for end in _ends(pages, edge):
+            ends[end].strength += weight
+            unsettling |= ends[end].anchors
+    if unsettling:
+        _rescore_anchored(pages, frontier, first)
+    for edge in range(first, meter.edges):
+        anchor, end = _ends(pages, edge)
+        if pages.nodes[anchor >> shift].status == codes.OPEN:
+            anchor, end = end, anchor
+        weight = edge_weight(pages, edge)
+        if weight and pages.nodes[end >> shift].status == codes.OPEN:
+            ends[anchor].anchors = True
+            add_edge(frontier, edge, weight, anchor, end)
+
+
+@inline
+def _rescore_anchored(pages: Pages, frontier: Frontier, first: int) -> None:
+    """An explored end's strength is fixed, unless its list was cut or left an edge out."""
+    sides = 1 + pages.meter.directed
+    for edge in range(first, pages.meter.edges):
+        for anchor in _ends(pages, edge):
+            if frontier.ends[anchor].anchors:
+                node = pages.nodes[anchor // sides]
+                for neighbor in pages.slots[node.start : node.start + node.size]:
+                    for end in range(sides * neighbor, sides * (neighbor + 1)):
+                        rescore(frontier, end)
+
+
+@inline
+def _random_neighbor(pages: Pages, frontier: Frontier) -> int:
+    """A uniform node of the first frontier, or -1."""
+    shift, choice, seen = int(pages.meter.directed), -1, 0
+    for node in range(pages.meter.nodes):
+        if frontier.ends[node << shift].latest or frontier.ends[(node << shift) + shift].latest:
+            seen += 1
+            if not below(pages.meter, seen):
+                choice = node
+    return choice
+
+
+@dataclass
+class NoiseCorrected(Compiled):
+    """Explores the node at the end of the sample's most surprising edge."""
+
+    denominator: str = "deviation"
+    """`deviation` gives a z-score; `variance` gives the formula as the paper prints it."""
+
+    kernel = staticmethod(_sample)
+    check_weights = staticmethod(check_weights)
+
+    def prepare(self, source: Source, budget: Budget) -> None:
+        checks.one_of("denominator", self.denominator, ("deviation", "variance"))
+        self._sides = 1 + source.directed
+
+    def state(self, starts: Array, room: Room) -> _State:
+        frontier = empty_frontier(room, self._sides, self.denominator == "variance")
+        return _State(record(_PLACE, target=starts[0]), starts, frontier)

@@ -1,0 +1,77 @@
+"""The methods by name. Each is imported on first use."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from netsonde import checks
+from netsonde.errors import InputError
+
+if TYPE_CHECKING:
+    from netsonde.strategies.base import Strategy
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+CRAWLERS = {
+    "nc": "nc.sampler:NoiseCorrected",
+    "bfs": "bfs:BreadthFirst",
+    "dfs": "dfs:DepthFirst",
+    "snowball": "fire:Snowball",
+    "ff": "fire:ForestFire",
+    "sec": "sec:SampleEdgeCounts",
+    "rw": "rw:RandomWalk",
+    "mhrw": "metropolis:MetropolisWalk",
+    "mrw": "mrw:FrontierWalk",
+    "nrs": "nrs:NeighborReservoir",
+    "nbrw": "nbrw:NonBacktrackingWalk",
+    "cnrw": "cnrw:CirculatedWalk",
+}
+RANDOM_ACCESS = {
+    "uvs": "drawn:UniformVertices",
+    "iwvs": "drawn:WeightedVertices",
+    "mhwvs": "metropolis:MetropolisVertices",
+    "edge": "drawn:RandomEdges",
+    "rdn": "drawn:RandomDegreeNodes",
+    "rpn": "drawn:RandomPageRankNodes",
+    "ties": "drawn:TotallyInducedEdges",
+    "pies": "pies:PartiallyInducedEdges",
+}
+_BUILT_IN = CRAWLERS | RANDOM_ACCESS | {"frontier": CRAWLERS["mrw"]}
+_registered: dict[str, Callable[..., object]] = {}
+
+
+def register(name: str) -> Callable[[Function], Function]:
+    """A decorator that lets a strategy written in Python be asked for by name."""
+    if not isinstance(name, str) or name in _BUILT_IN:
+        raise InputError(f"register needs a name that no built-in method has, not {name!r}.")
+
+    def add(function: Function) -> Function:
+        _registered[name] = function
+        return function
+
+    return add
+
+
+def user_function(method: object) -> Callable[..., object] | None:
+    """The user's own strategy, if that is what `method` is or names."""
+    if callable(method):
+        return method
+    if isinstance(method, str) and ":" in method:
+        try:
+            function: Callable[..., object] = resolve_name(method)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"Cannot load the method {method!r}: {error}.") from error
+        return function
+    return _registered.get(checks.one_of("method", method, [*_BUILT_IN, *_registered]))
+
+
+def built_in(name: str, options: Mapping[str, Any]) -> "Strategy":
+    kind = resolve_name(f"netsonde.strategies.{_BUILT_IN[name]}")
+    known = [field.name for field in dataclasses.fields(kind)]
+    for option in options:
+        if option not in known:
+            offered = f"Its options are: {', '.join(known)}." if known else "It takes none."
+            raise InputError(f"it has no option {option!r}. {offered}")
+    strategy: Strategy = kind(**options)
+    return strategy
