@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from netsonde.errors import InputError
+from netsonde.graph import export
 from netsonde.graph.ids import find_id
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy.sparse import csr_array
 
 
 class Graph:
@@ -90,6 +96,18 @@ class Graph:
             directed=self.directed,
             edge_attributes=None if self.edge_attributes is None else self.edge_attributes[rows],
         )
+
+    def to_networkx(self) -> nx.Graph[Any]:
+        """A NetworkX `Graph` or `DiGraph`. Null attributes are left out."""
+        return export.to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """An igraph graph, with the ids in the vertex attribute `name`."""
+        return export.to_igraph(self)
+
+    def to_scipy(self) -> csr_array[np.float64]:
+        """The adjacency matrix, in the order of `nodes`. Symmetric if the graph is undirected."""
+        return export.to_scipy(self)
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 _INT64 = np.iinfo(np.int64)
 
@@ -31,3 +32,52 @@ def find_id(ids: pl.Series, node: Hashable) -> int | None:
         return ids.index_of(str(node))
     number = pl.Series([str(node)]).cast(ids.dtype, strict=False).item()
     return ids.index_of(number) if number is not None and str(number) == str(node) else None
+
+
+def written_length(numbers: NDArray[np.int64]) -> int:
+    """How many characters the integers take in their usual form.
+
+    No other form is as short, so text of this length has no "007", "+7" or padding in it.
+    """
+    length = len(numbers) + int(np.count_nonzero(numbers < 0))
+    sizes = numbers if length == len(numbers) else np.abs(numbers).view(np.uint64)
+    for digits in range(1, len(str(sizes.max(initial=0)))):
+        length += int(np.count_nonzero(sizes >= 10**digits))
+    return length
+
+
+def as_integers(text: pl.Series) -> pl.Series | None:
+    """The column as Int64, if writing it out again would give the same text."""
+    if text.dtype != pl.String:
+        return text if text.dtype == pl.Int64 else None
+    for part in (text.head(100), text):
+        numbers = part.cast(pl.Int64, strict=False)
+        if numbers.null_count() > part.null_count():
+            return None
+    length = text.str.len_bytes().cast(pl.Int64).sum()
+    return numbers if length == written_length(numbers.drop_nulls().to_numpy()) else None
+
+
+def ids_from_text(*columns: pl.Series) -> list[pl.Series]:
+    """Columns of ids from a text file: all Int64 if that changes no id, otherwise all String."""
+    numbers = [column for column in map(as_integers, columns) if column is not None]
+    return numbers if len(numbers) == len(columns) else [c.cast(pl.String) for c in columns]
+
+
+def ids_from_values(column: pl.Series) -> pl.Series:
+    """A table's column of any type as one of the three types that ids have."""
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null):
+        return column.cast(pl.String)
+    if column.dtype.is_numeric():
+        numbers = column.cast(pl.Int64, strict=False)
+        if numbers.eq_missing(column).all():
+            return numbers
+    values = [tuple(value) if isinstance(value, list) else value for value in column.to_list()]
+    return id_column(values)
+
+
+def ids_as_text(ids: pl.Series) -> pl.Series:
+    """The ids as a file spells them."""
+    if ids.dtype == pl.Object:
+        return pl.Series(ids.name, [str(node) for node in ids.to_list()], dtype=pl.String)
+    return ids.cast(pl.String)

@@ -1,0 +1,114 @@
+"""Graphs from other libraries' objects."""
+
+import os
+import sys
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde.errors import InputError
+from netsonde.graph import limits
+from netsonde.graph.build import build
+from netsonde.graph.core import Graph
+from netsonde.graph.edge_table import table_listing
+from netsonde.graph.export import edge_columns, node_columns
+from netsonde.graph.ids import id_column
+from netsonde.graph.listing import Listing, shown, weight_column
+from netsonde.graph.matrix import matrix_listing
+from netsonde.graph.values import as_table, column_of, columns_of, is_from
+
+
+def as_graph(obj: object, *, directed: bool | None = None) -> Graph:
+    """A `Graph` from NetworkX, igraph, SciPy sparse, a pandas or Polars edge table, or a path.
+
+    Direction is the object's own unless `directed` is given: a table is undirected, and a matrix
+    is if it is symmetric. Parallel edges become one, and their weights add up.
+    """
+    if isinstance(obj, str | os.PathLike):
+        from netsonde.graph.read import read_graph
+
+        return read_graph(obj, directed=directed)
+    if isinstance(obj, Graph):
+        if directed is None or directed is obj.directed:
+            return obj
+        listing = _graph_listing(obj)
+    elif is_from("networkx", "Graph", obj):
+        listing = networkx_listing(obj)
+    elif is_from("igraph", "Graph", obj):
+        listing = _igraph_listing(obj)
+    elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(obj):
+        listing = _sparse_listing(obj)
+    elif (table := as_table(obj)) is not None:
+        listing = table_listing(table)
+    else:
+        raise InputError(
+            f"Cannot make a graph from {type(obj).__name__}. Give a file's path, a NetworkX or "
+            "igraph graph, a SciPy sparse matrix, or a pandas or Polars table of edges."
+        )
+    return build(listing, directed)
+
+
+def networkx_listing(graph: Any) -> Listing:
+    row_of = {node: row for row, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    columns = columns_of([data for _, _, data in edges])
+    return Listing(
+        pl.Series([row_of[source] for source, _, _ in edges], dtype=pl.Int32),
+        pl.Series([row_of[target] for _, target, _ in edges], dtype=pl.Int32),
+        columns,
+        ids=id_column(list(row_of)),
+        node_columns=columns_of([data for _, data in graph.nodes(data=True)]),
+        numbered=True,
+        directed=graph.is_directed(),
+        weight=weight_column([column.name for column in columns]),
+        place=lambda row: f"edge {shown(edges[row][:2])}",
+    )
+
+
+def _graph_listing(graph: Graph) -> Listing:
+    return Listing(
+        pl.Series(graph.sources),
+        pl.Series(graph.targets),
+        edge_columns(graph),
+        ids=graph.nodes["id"],
+        node_columns=node_columns(graph),
+        numbered=True,
+        directed=graph.directed,
+        weight="weight" if graph.weighted else None,
+    )
+
+
+def _igraph_listing(graph: Any) -> Listing:
+    attributes = {name: graph.vs[name] for name in graph.vs.attributes()}
+    ids = pl.int_range(graph.vcount(), eager=True)
+    for name in ("_nx_name", "name"):
+        if name in attributes and len(set(attributes[name]) - {None}) == graph.vcount():
+            ids = id_column(attributes.pop(name))
+            break
+    ends = np.array(graph.get_edgelist(), dtype=np.int32).reshape(-1, 2)
+    return Listing(
+        pl.Series(ends[:, 0]),
+        pl.Series(ends[:, 1]),
+        [column_of(name, graph.es[name]) for name in graph.es.attributes()],
+        ids=ids,
+        node_columns=[column_of(name, values) for name, values in attributes.items()],
+        numbered=True,
+        directed=graph.is_directed(),
+        weight=weight_column(graph.es.attributes()),
+        place=lambda row: f"edge {row}",
+    )
+
+
+def _sparse_listing(matrix: Any) -> Listing:
+    if matrix.ndim != 2 or matrix.dtype.kind == "c":
+        raise InputError("A graph's matrix must have two dimensions and real entries.")
+    height, width = matrix.shape
+    limits.check_declared("nodes", max(height, width), limits.DECLARED_NODES)
+    entries = matrix.astype(np.float64).tocsr()
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    entries = entries.tocoo()
+    column_ids = None if height == width else pl.int_range(width, eager=True)
+    row_ids = pl.int_range(height, eager=True)
+    return matrix_listing(entries.row, entries.col, entries.data, row_ids, column_ids)
