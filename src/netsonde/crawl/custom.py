@@ -125,7 +125,9 @@ class Crawler:
         driver, known = self._driver, len(self._ids)
         if known < driver.meter["nodes"]:
             self._ids += driver.feed.ids(driver.pages.keys[known : driver.meter["nodes"]])
-            self._indices.update((node, index) for index, node in enumerate(self._ids[known:], known))
+            self._indices.update(
+                (node, index) for index, node in enumerate(self._ids[known:], known)
+            )
 
     def _index(self, node: Hashable) -> int:
         calls = int(self._driver.meter["calls"])

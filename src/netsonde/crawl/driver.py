@@ -146,7 +146,11 @@ class Driver:
         elif now - self._paused_at > 2 * _SECONDS_BETWEEN_REPORTS:
             self._steps_between_pauses = self._steps_between_pauses // 2 + 1
         self._paused_at = now
-        limits = [self._room.steps, self.budget.steps or MAX_STEPS, taken + self._steps_between_pauses]
+        limits = [
+            self._room.steps,
+            self.budget.steps or MAX_STEPS,
+            taken + self._steps_between_pauses,
+        ]
         if not self.meter["endless"]:
             limits.append(self._check_free_steps(taken))
         self.meter["pause_at_step"] = min(limits)
@@ -174,7 +178,9 @@ class Driver:
             (meter["steps"], self.budget.steps or UNLIMITED),
         ]
         shares = [float(spent / limit) for spent, limit in limits if 0 < limit < UNLIMITED]
-        explored, nodes, edges, calls = (int(meter[name]) for name in ("explored", "nodes", "edges", "calls"))
+        explored, nodes, edges, calls = (
+            int(meter[name]) for name in ("explored", "nodes", "edges", "calls")
+        )
         seconds = self.source.api.seconds_for(calls)
         self._progress(Progress(explored, nodes, edges, calls, seconds, max(shares, default=None)))
 

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ class Crawl:
         self.calls = int(self._meter["calls"])
         self.seconds = self.api.seconds_for(self.calls)
         self.steps = int(self._meter["steps"])
+        self.num_explored = int(self._meter["explored"])
+        self.num_nodes = int(self._meter["nodes"])
+        """Explored and discovered alike."""
+        self.num_edges = int(self._meter["edges"])
 
     @cached_property
     def graph(self) -> Graph:
@@ -119,14 +124,13 @@ class Crawl:
                 requests.append(Request("random"))
         return requests
 
-    def write(self, path: str | PathLike[str], *, selection: bool = False) -> None:
+    def write(self, path: str | PathLike[str], *, selection: bool = False) -> list[Path]:
         """Write the sample, with each node's status as the attribute `crawl_status`."""
         if selection:
-            self.selection.write(path)
-            return
+            return self.selection.write(path)
         graph = self.graph
         nodes = graph.nodes.with_columns(crawl_status=self.nodes["status"].cast(pl.String))
-        Graph(
+        return Graph(
             nodes,
             graph.sources,
             graph.targets,
@@ -149,10 +153,9 @@ class Crawl:
         return self._driver.feed.ids(self._pages.keys[indices])
 
     def __repr__(self) -> str:
-        explored, nodes, edges = (self._meter[name] for name in ("explored", "nodes", "edges"))
         return (
-            f"<Crawl by {self.method}: {explored:,} of {nodes:,} nodes explored, {edges:,} edges, "
-            f"{self.calls:,} calls, stopped: {self.stop_reason}>"
+            f"<Crawl by {self.method}: {self.num_explored:,} of {self.num_nodes:,} nodes explored, "
+            f"{self.num_edges:,} edges, {self.calls:,} calls, stopped: {self.stop_reason}>"
         )
 
 

@@ -17,7 +17,7 @@ from netsonde.errors import InputError, SourceError
 from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source, Terms
 from netsonde.sources.scope import Scope, Within
-from netsonde.sources.simulator import simulate
+from netsonde.sources.simulator import Simulator, simulate
 from netsonde.strategies import registry
 from netsonde.strategies.base import Strategy
 
@@ -42,7 +42,7 @@ def sample(
 ) -> Crawl:
     """Crawl a source until a budget is spent or nothing new can be reached.
 
-    Ctrl-C ends the crawl and returns what it has, with the stop reason `interrupted`.
+    Unless the source is simulated, Ctrl-C returns the crawl so far, as `interrupted`.
 
     Args:
         source: From `simulate` or `from_function`. A graph stands for `simulate(graph)`.
@@ -100,11 +100,20 @@ def sample(
     except Stop as stop:
         reason = stop.reason
     except KeyboardInterrupt:
+        if isinstance(source, Simulator):
+            raise  # nothing is lost, and a loop over many crawls must not go on with a short one
         return result("interrupted")
     except SourceError as error:
         error.crawl = result("failed")
         raise
     return result("budget" if driver.meter["explored"] >= budget.max_explored else reason)
+
+
+def own_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Refuse the options of a method that `sample` would take for its own arguments."""
+    for name in options.keys() & inspect.signature(sample).parameters.keys():
+        raise InputError(f"{name} is an argument of the crawl, not an option of its method.")
+    return options
 
 
 def _strategy(

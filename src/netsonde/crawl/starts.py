@@ -26,7 +26,9 @@ def begin(driver: Driver, start: object) -> None:
     keys = None if start is None else [driver.feed.key_of(node) for node in _ids(driver, start)]
     if not wanted:
         if keys:
-            logging.getLogger("netsonde").warning("This method draws its own nodes: start is unused.")
+            logging.getLogger("netsonde").warning(
+                "This method draws its own nodes: start is unused."
+            )
         return
     if keys is None and (free := driver.feed.free_starts(wanted)) is not None:
         keys = free.tolist()

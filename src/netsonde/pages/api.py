@@ -30,6 +30,7 @@ class Api:
             checks.one_of("reveals entry", fact, ("total", "degree", "attributes"))
         checks.one_of("paging", self.paging, ("cursor", "offset"))
         checks.amount("seconds_per_call", self.seconds_per_call)
+        checks.flag("random_nodes", self.random_nodes)
         batch = checks.whole_number("lookup_batch", self.lookup_batch, most=10**6)
         object.__setattr__(self, "reveals", reveals)
         object.__setattr__(self, "lookup_batch", batch)

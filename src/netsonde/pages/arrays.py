@@ -46,7 +46,9 @@ METER = fields(
 NODE = fields(u4="start size lists", u1="status known")
 
 # `latest` is the call that brought the highest page, `unread` the lowest page not yet read.
-LIST = fields(i8="total", u4="start size", i4="latest unread last_page", u1="status", b1="scattered")
+LIST = fields(
+    i8="total", u4="start size", i4="latest unread last_page", u1="status", b1="scattered"
+)
 
 # One row a call. `earlier` is the call that brought the next lower page of the same list.
 CALL = fields(u4="node start size", i4="number earlier", u1="kind side")

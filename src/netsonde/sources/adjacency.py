@@ -32,7 +32,9 @@ def adjacency(graph: Graph) -> Adjacency:
         sides = 1 + graph.directed
         offsets = np.zeros(sides * graph.num_nodes + 2, np.int64)
         neighbors, edges = np.empty((2, 2 * graph.num_edges), np.uint32)
-        _fill_lists(_frozen(graph.sources), _frozen(graph.targets), sides, offsets, neighbors, edges)
+        _fill_lists(
+            _frozen(graph.sources), _frozen(graph.targets), sides, offsets, neighbors, edges
+        )
         offsets, lengths = offsets[:-1], np.diff(offsets[:-1]).reshape(-1, sides)
         _in_given_order[graph] = Adjacency(
             offsets,

@@ -115,7 +115,9 @@ class Simulator(Source):
         rng, marks = self._rng(2), np.zeros(1, np.int64)
         while len(marks) <= MARK_STARTS or marks[-1] - marks[MARK_STARTS] < self.lists.longest:
             count = max(len(marks), 2 * MARK_STARTS)
-            sizes = np.where(rng.random(count) < self.short_pages, rng.integers(0, full, count), full)
+            sizes = np.where(
+                rng.random(count) < self.short_pages, rng.integers(0, full, count), full
+            )
             marks = np.append(marks, marks[-1] + sizes.cumsum())
         return np.append(marks, marks[-1] + full)
 
@@ -150,7 +152,9 @@ class _SimulatorFeed(Feed):
             page_marks=source.page_marks,
         )
         sizes = graph.num_nodes, graph.num_edges, len(lists.edges), graph.num_nodes, graph.num_nodes
-        self.room = Room(*(min(size + 4 * lists.longest + 1, _MOST_ROOM_AT_FIRST) for size in sizes))
+        self.room = Room(
+            *(min(size + 4 * lists.longest + 1, _MOST_ROOM_AT_FIRST) for size in sizes)
+        )
 
     def _glimpses(self) -> Array:
         reveals, scope = self._source.api.reveals, self._terms.scope
@@ -216,7 +220,11 @@ class _SimulatorFeed(Feed):
         return self._graph.nodes["id"].gather(keys).to_list()
 
     def attributes(self, key: int) -> dict[str, Any]:
-        return {name: value for name, value in self._graph.nodes.row(key, named=True).items() if name != "id"}
+        return {
+            name: value
+            for name, value in self._graph.nodes.row(key, named=True).items()
+            if name != "id"
+        }
 
     def node_table(self, keys: Array) -> pl.DataFrame:
         return self._graph.nodes[keys]

@@ -87,7 +87,9 @@ class Tape(Feed):
 
     def _read_page(self, key: int, side: int, number: int) -> None:
         listing = self._open_lists.setdefault((key, side), _OpenList())
-        request = Request("list", (self._ids[key],), SIDES[side], number, listing.cursors.get(number))
+        request = Request(
+            "list", (self._ids[key],), SIDES[side], number, listing.cursors.get(number)
+        )
         reply = self._ask(request)
         self._describe(reply)
         if reply.status <= codes.HIDDEN and not self._in_scope([key])[0]:
@@ -135,7 +137,9 @@ class Tape(Feed):
         return keys
 
     def _describe(self, reply: Reply) -> None:
-        for key, values in zip(self._intern(list(reply.attributes)), reply.attributes.values(), strict=True):
+        for key, values in zip(
+            self._intern(list(reply.attributes)), reply.attributes.values(), strict=True
+        ):
             self._attributes.setdefault(key, {}).update(values)
 
     def _in_scope(self, keys: list[int]) -> list[bool]:
@@ -190,7 +194,17 @@ class Tape(Feed):
         if calls == len(self._replies):
             self._replies = _grown(self._replies, calls + 1)
         total, key, number, side, status, last = about
-        self._replies[calls] = entries.start, entries.stop, total, key, number, kind, side, status, last
+        self._replies[calls] = (
+            entries.start,
+            entries.stop,
+            total,
+            key,
+            number,
+            kind,
+            side,
+            status,
+            last,
+        )
         self._entries = entries.stop
         self.supply = supply._replace(replies=self._replies[: calls + 1])
         return entries
@@ -236,7 +250,9 @@ def _grown(array: Array, least: int, fill: int = 0) -> Array:
     return larger
 
 
-def _columns(rows: Mapping[int, Attributes], keys: Array, taken: tuple[str, ...]) -> list[pl.Series]:
+def _columns(
+    rows: Mapping[int, Attributes], keys: Array, taken: tuple[str, ...]
+) -> list[pl.Series]:
     """One column an attribute. A name that the table needs for itself gets an underscore."""
     chosen = [rows.get(key, {}) for key in keys.tolist()] if rows else []
     columns = []

@@ -84,7 +84,9 @@ class UniformVertices(Compiled):
         return self._draws
 
     def _draws(self, graph: Graph, rng: np.random.Generator) -> Iterator[Array]:
-        return self._while_useful(drawn_with_replacement(graph, rng), np.ones(graph.num_nodes, bool))
+        return self._while_useful(
+            drawn_with_replacement(graph, rng), np.ones(graph.num_nodes, bool)
+        )
 
     def _while_useful(self, draws: Iterator[Array], drawable: Array) -> Iterator[Array]:
         return draws if self._endless else until_all_drawn(draws, drawable)

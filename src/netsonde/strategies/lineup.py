@@ -35,4 +35,7 @@ def move(line: Lineup, node: int, place: int) -> None:
     """Swap the node with whichever one is at that place."""
     other, other_place = node_at(line, place), place_of(line, node)
     line.node_shifts[place], line.place_shifts[node] = node - place, place - node
-    line.node_shifts[other_place], line.place_shifts[other] = other - other_place, other_place - other
+    line.node_shifts[other_place], line.place_shifts[other] = (
+        other - other_place,
+        other_place - other,
+    )

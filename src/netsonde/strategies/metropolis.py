@@ -96,7 +96,9 @@ def _sample_vertices(pages: Pages, state: _Chain) -> None:
         weight = _weight(chain, pages.nodes[chain.proposal].size)
         if chain.proposal != chain.current and weight and walkable(pages, chain.proposal):
             first = chain.current < 0
-            if first or happens(meter, weight / _weight(chain, pages.nodes[chain.current].size) / chain.odds):
+            if first or happens(
+                meter, weight / _weight(chain, pages.nodes[chain.current].size) / chain.odds
+            ):
                 chain.current = chain.proposal
         if chain.current >= 0:
             visit(pages, chain.current, 0)
@@ -122,4 +124,6 @@ class MetropolisVertices(UniformVertices):
 
     def state(self, starts: Array, room: Room) -> _Chain:
         nobody = codes.UNKNOWN
-        return _Chain(record(_CHAIN, current=nobody, proposal=nobody, wedges=self.target == "wedges"))
+        return _Chain(
+            record(_CHAIN, current=nobody, proposal=nobody, wedges=self.target == "wedges")
+        )

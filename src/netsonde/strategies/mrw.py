@@ -44,7 +44,9 @@ def _walk(pages: Pages, state: _State) -> None:
             walker = walkers[walk.turn]
             if not need_degree(pages, walker.target, walker.position, walker.slot):
                 return
-            if pages.nodes[walker.target].status != codes.OPEN and not walkable(pages, walker.target):
+            if pages.nodes[walker.target].status != codes.OPEN and not walkable(
+                pages, walker.target
+            ):
                 walker.target = walker.position
             set_weight(urn, walk.turn, max(stated_degree(pages, walker.target), 1))
             walk.turn, walk.screened = draw(pages.meter, urn), True

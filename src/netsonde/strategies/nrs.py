@@ -118,10 +118,10 @@ def _replaces(reservoir: _Reservoir, leaving: int) -> bool:
     while head < tail:
         missing = neighbors = 0
         for word in range(len(reached)):
-            fresh = links[queue[head], word] & ~reached[word]
+            fresh = np.int64(links[queue[head], word] & ~reached[word])
             reached[word] |= fresh
-            missing |= links[leaving, word] & ~reached[word]
-            neighbors |= links[leaving, word]
+            missing |= np.int64(links[leaving, word] & ~reached[word])
+            neighbors |= np.int64(links[leaving, word])
             while fresh:
                 queue[tail] = 32 * word + _lowest_bit(fresh)
                 fresh &= fresh - 1
@@ -168,5 +168,6 @@ class NeighborReservoir(Walk):
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
         members = np.zeros(seen.num_nodes, bool)
-        members[state.reservoir.members[: state.walk["filled"]]] = True
+        if state is not None:
+            members[state.reservoir.members[: state.walk["filled"]]] = True
         return seen.subgraph(members, np.ones(seen.num_edges, bool))
