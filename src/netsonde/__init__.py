@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from netsonde.graph.convert import as_graph as as_graph
     from netsonde.graph.core import Graph as Graph
     from netsonde.graph.read import read_graph as read_graph
+    from netsonde.graph.summary import describe as describe
     from netsonde.pages.api import Api as Api
     from netsonde.pages.messages import Page as Page
     from netsonde.pages.messages import Request as Request
@@ -32,6 +33,7 @@ _HOMES = {
     "Progress": "crawl.driver",
     "Request": "pages.messages",
     "as_graph": "graph.convert",
+    "describe": "graph.summary",
     "from_function": "sources.function",
     "read_graph": "graph.read",
     "register": "strategies.registry",

@@ -1,0 +1,3 @@
+from netsonde.cli import main
+
+main()

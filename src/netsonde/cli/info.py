@@ -1,0 +1,40 @@
+"""`netsonde info`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument
+
+from netsonde.cli import options
+from netsonde.cli.output import print_facts, print_json, some_of
+
+
+def info(
+    file: Annotated[str, Argument(metavar="FILE", help="A graph file.")],
+    attributes: options.Attributes = None,
+    directed: options.Directed = None,
+    weight: options.Weight = None,
+    columns: options.Columns = None,
+    file_format: options.Format = None,
+    json: options.Json = False,
+) -> None:
+    """Describe a graph file, and say how it was read."""
+    from netsonde.graph.summary import describe
+
+    about = describe(options.load_graph(file, attributes, directed, weight, columns, file_format))
+    if json:
+        print_json(asdict(about))
+        return
+    print_facts(
+        {
+            "Nodes": f"{about.num_nodes:,}",
+            "Edges": f"{about.num_edges:,}, {'directed' if about.directed else 'undirected'}",
+            "Total weight": f"{about.total_weight:,.12g}" if about.weighted else "unweighted",
+            "Degree": f"mean {about.mean_degree:,.2f}, highest {about.max_degree:,}",
+            "Components": f"{about.components:,}, the largest of {about.largest_component:,} nodes",
+            "Self-loops": about.self_loops and f"{about.self_loops:,}",
+            "Isolated nodes": about.isolated and f"{about.isolated:,}",
+            "Node attributes": some_of(about.node_attributes),
+            "Edge attributes": some_of(about.edge_attributes),
+        }
+    )

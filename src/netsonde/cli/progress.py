@@ -1,0 +1,75 @@
+"""Signs of life on standard error, for work that takes long enough to need them."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from netsonde.cli.output import counted, note, plain
+
+if TYPE_CHECKING:
+    from netsonde.crawl.driver import Progress
+
+_QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_LINES = 30
+
+
+class Status:
+    """What the work is doing. The worker sets it, and another thread shows it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.fraction: float | None = None
+        self.done = threading.Event()
+
+    def show(self) -> None:
+        if not sys.stderr.isatty():
+            while not self.done.wait(_SECONDS_BETWEEN_LINES):
+                note(self.text)
+        elif not self.done.wait(_QUIET_SECONDS):
+            self._show_bar()
+
+    def _show_bar(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        def picture() -> Any:
+            total = None if self.fraction is None else 1
+            row = Table.grid(padding=(0, 1))
+            row.add_row(ProgressBar(total, self.fraction or 0, width=20), Text(plain(self.text)))
+            return row
+
+        console = Console(stderr=True)
+        with Live(console=console, transient=True, redirect_stdout=False, get_renderable=picture):
+            self.done.wait()
+
+
+@contextmanager
+def working(text: str) -> Iterator[Status]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    status = Status(text)
+    display = threading.Thread(target=status.show, daemon=True)
+    display.start()
+    try:
+        yield status
+    finally:
+        status.done.set()
+        display.join()
+
+
+@contextmanager
+def crawling() -> Iterator[Callable[["Progress"], None]]:
+    with working("Starting") as status:
+
+        def report(progress: "Progress") -> None:
+            status.fraction = progress.fraction
+            status.text = (
+                f"{progress.explored:,} of {counted(progress.nodes, 'node')} explored, "
+                f"{counted(progress.edges, 'edge')}, {counted(progress.calls, 'call')}"
+            )
+
+        yield report

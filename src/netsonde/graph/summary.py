@@ -1,0 +1,57 @@
+"""A first look at a graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netsonde.graph.convert import as_graph
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Made by `describe`. Degrees leave self-loops out, and add in to out."""
+
+    num_nodes: int
+    num_edges: int
+    directed: bool
+    weighted: bool
+    total_weight: float
+    self_loops: int
+    isolated: int
+    components: int
+    """Ignoring direction."""
+    largest_component: int
+    mean_degree: float
+    max_degree: int
+    node_attributes: list[str]
+    edge_attributes: list[str]
+    notes: tuple[str, ...]
+
+
+def describe(graph: object) -> Summary:
+    """The size and shape of a `Graph`, or of anything `as_graph` accepts."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = as_graph(graph)
+    count, loops = graph.num_nodes, graph.sources[graph.sources == graph.targets]
+    degrees = sum(np.bincount(ends, minlength=count) for ends in (graph.sources, graph.targets))
+    degrees = degrees - 2 * np.bincount(loops, minlength=count)
+    links = coo_array((np.ones(graph.num_edges), (graph.sources, graph.targets)), (count, count))
+    components, labels = connected_components(links, directed=False)
+    return Summary(
+        num_nodes=count,
+        num_edges=graph.num_edges,
+        directed=graph.directed,
+        weighted=graph.weighted,
+        total_weight=graph.total_weight,
+        self_loops=len(loops),
+        isolated=int(np.count_nonzero(degrees == 0)),
+        components=int(components),
+        largest_component=int(np.bincount(labels).max(initial=0)),
+        mean_degree=float(degrees.sum() / max(count, 1)),
+        max_degree=int(degrees.max(initial=0)),
+        node_attributes=graph.nodes.columns[1:],
+        edge_attributes=[] if graph.edge_attributes is None else graph.edge_attributes.columns,
+        notes=graph.notes,
+    )

@@ -1,0 +1,1 @@
+"""Comparing samplers on graphs that are known in full."""
