@@ -1,0 +1,89 @@
+"""A paged API in plain Python, written apart from the simulator so that each checks the other."""
+
+import netsonde as ns
+from netsonde.pages import codes
+
+
+class Mirror:
+    """Serves a graph to `from_function`, and keeps the requests it was sent."""
+
+    def __init__(self, graph, api, refused=None, counts=None, draws=()):
+        self.api, self.directed, self.weighted = api, graph.directed, graph.weighted
+        self.refused, self.counts, self.draws = refused or {}, counts, iter(draws)
+        self.requests = []
+        self.profiles = {row.pop("id"): row for row in graph.nodes.to_dicts()}
+        self.lists = {(node, which): [] for node in self.profiles for which in ("out", "in")}
+        for source, target, weight, *_ in graph.edges.iter_rows():
+            if source != target:
+                self.lists[source, "out"].append((target, weight))
+                self.lists[target, "in" if graph.directed else "out"].append((source, weight))
+
+    @classmethod
+    def of(cls, simulator, draws=()):
+        """With the same accounts refused, and the same wrong counts."""
+        ids = simulator.graph.nodes["id"].to_list()
+        refused = {
+            node: codes.STATUS_NAMES[status]
+            for node, status in zip(ids, simulator.statuses, strict=True)
+            if status
+        }
+        counts = dict(zip(ids, simulator.counts.tolist(), strict=True))
+        return cls(simulator.graph, simulator.api, refused, counts, draws)
+
+    @property
+    def source(self):
+        return ns.from_function(self, self.api, self.directed)
+
+    def __call__(self, request):
+        self.requests.append(request)
+        if request.kind == "random":
+            return ns.Page([next(self.draws)])
+        if request.kind == "lookup":
+            assert len(request.nodes) <= self.api.lookup_batch
+            found = self._public(request.nodes)
+            return ns.Page(found, degrees=self._degrees(found), attributes=self._described(found))
+        if request.node not in self.profiles:
+            return ns.Page(status="gone")
+        if status := self.refused.get(request.node):
+            return ns.Page(status=status, attributes=self._described([request.node]))
+        return self._page(request)
+
+    def _page(self, request):
+        entries = self.lists[request.node, request.which]
+        size = self.api.page_size or len(entries) + 1
+        first = request.page * size
+        if self.api.paging == "cursor":
+            assert request.cursor == (f"from {first}" if first else None)
+        neighbors = [neighbor for neighbor, _ in entries[first : first + size]]
+        shown = neighbors if "attributes" in self.api.reveals else []
+        honest = self.counts is None or "total" in self.api.reveals or self._counts_are_right
+        return ns.Page(
+            neighbors,
+            f"from {first + size}" if first + size < len(entries) else None,
+            weights=[weight for _, weight in entries[first : first + size]]
+            if self.weighted
+            else None,
+            total=len(entries) if honest else None,
+            degrees=self._degrees(neighbors),
+            attributes=self._described([request.node, *shown]),
+        )
+
+    @property
+    def _counts_are_right(self):
+        return all(self.counts[node] == self._lengths(node) for node in self.profiles)
+
+    def _lengths(self, node):
+        return [len(self.lists[node, which]) for which in ("out", "in")[: 1 + self.directed]]
+
+    def _public(self, nodes):
+        return [node for node in nodes if self.refused.get(node) != "private"]
+
+    def _described(self, nodes):
+        return {node: self.profiles[node] for node in self._public(nodes)}
+
+    def _degrees(self, nodes):
+        counts = {
+            node: self.counts[node] if self.counts else self._lengths(node)
+            for node in self._public(nodes)
+        }
+        return {node: tuple(pair) if self.directed else pair[0] for node, pair in counts.items()}
