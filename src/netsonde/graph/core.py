@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -108,6 +110,15 @@ class Graph:
     def to_scipy(self) -> csr_array[np.float64]:
         """The adjacency matrix, in the order of `nodes`. Symmetric if the graph is undirected."""
         return export.to_scipy(self)
+
+    def write(self, path: str | PathLike[str]) -> list[Path]:
+        """Write the format that the name ends in, and return the files written.
+
+        What the format cannot hold goes into a table beside it, such as `x.nodes.csv` for `x.csv`.
+        """
+        from netsonde.graph.write import write_graph
+
+        return write_graph(self, path)
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"

@@ -11,6 +11,8 @@ import polars as pl
 from netsonde.graph.ids import as_integers
 
 NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+FORMULA = r"'*\s*[=+@-]"
+"""How text starts that a spreadsheet would run, or that looks as if it was kept from running."""
 _NO_VALUE = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N", "-"]
 # Postcodes, telephone numbers and long ids look like numbers, and would be spoilt as floats.
 _CODE = r"^(-?0[0-9]|\+[0-9]+$|-?[0-9]{16,}$)"

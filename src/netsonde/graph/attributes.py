@@ -1,0 +1,113 @@
+"""Tables of node attributes, joined to a graph by id."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from netsonde.errors import InputError
+from netsonde.graph.core import Graph
+from netsonde.graph.edge_table import refuse_missing_ids
+from netsonde.graph.ids import id_column, ids_as_text, ids_from_text, ids_from_values
+from netsonde.graph.listing import Place, by_line, by_row, counted, refuse_first, shown
+from netsonde.graph.readers import files, parquet
+from netsonde.graph.readers.cells import split_cells
+from netsonde.graph.readers.layout import find_layout, is_number
+from netsonde.graph.values import as_table, renamed_apart, typed
+
+_ID_NAMES = ("id", "node", "node_id", "nodeid")
+
+
+def with_attributes(graph: Graph, attributes: object, encoding: str | None = None) -> Graph:
+    """The graph with the table's columns. Nodes that only the table has are added, isolated."""
+    if isinstance(attributes, str | os.PathLike):
+        path = Path(attributes)
+        with files.blaming(path):
+            return _joined(graph, *_read(path, ids_as_text(graph.nodes["id"]), encoding))
+    table = as_table(attributes)
+    if table is None:
+        raise InputError("attributes must be a file's path, or a pandas or Polars table.")
+    return _joined(graph, table, by_row, False)
+
+
+def _read(path: Path, known: pl.Series, encoding: str | None) -> tuple[pl.DataFrame, Place, bool]:
+    data, _ = files.contents(path)
+    if data.startswith(parquet.MAGIC):
+        return parquet.read_table(data), by_row, False
+    data = files.as_utf8(data, encoding)
+    layout = find_layout(data)
+    top, cells = split_cells(data, layout)
+    names = [column[0] or "" for column in top.columns]
+    named = any(name.casefold() in _ID_NAMES for name in names)
+    if not named and (is_number(names[0]) or names[0] in known):
+        names, cells = [""] * layout.width, cells.below(top)
+    elif not names[0] and named:
+        return cells.table(names).drop("column_0"), by_line(cells.lines), True
+    return cells.table(names), by_line(cells.lines), True
+
+
+def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> Graph:
+    if not table.height:
+        raise InputError("The table of attributes has no rows.")
+    ours = ids_as_text(graph.nodes["id"])
+    name = _id_name(table, ours)
+    refuse_missing_ids(table[name], place, untyped=untyped)
+    given = ids_from_text(table[name])[0] if untyped else ids_from_values(table[name])
+    theirs = ids_as_text(given)
+    first = theirs.is_first_distinct()
+    if not first.all():
+        comparable = table.select(pl.exclude(pl.Object))
+        refuse_first(
+            ~first & comparable.select(pl.struct(pl.all()).is_first_distinct()).to_series(),
+            place,
+            lambda row: f"The node {shown(given[row])} has a second row, with other values.",
+        )
+        table, given, theirs = table.filter(first), given.filter(first), theirs.filter(first)
+    new = ~theirs.is_in(ours.implode())
+    if new.all() and len(ours):
+        raise InputError(
+            f"No id in the column {name!r} is a node of the graph. They look like "
+            f"{shown(given[0])}, and the graph's like {shown(graph.nodes['id'][0])}."
+        )
+    ids = _extended(graph.nodes["id"], given.filter(new))
+    rows = pl.concat([ours, theirs.filter(new)]).replace_strict(
+        theirs, np.arange(len(theirs), dtype=np.uint32), default=None
+    )
+    added = int(new.sum())
+    old = [column.extend_constant(None, added) if added else column for column in graph.nodes[:, 1:]]
+    joined = [(typed(c) if untyped else c).gather(rows) for c in table.drop(name)]
+    notes = [f"Attributes are joined on {name!r}."]
+    if rows.null_count():
+        notes.append(f"The table has no row for {counted(rows.null_count(), 'node')}.")
+    if added:
+        notes.append(f"Added {counted(added, 'isolated node')} that only the table has.")
+    return Graph(
+        pl.DataFrame(renamed_apart([ids.alias("id"), *old, *joined])),
+        graph.sources,
+        graph.targets,
+        graph.weights,
+        directed=graph.directed,
+        edge_attributes=graph.edge_attributes,
+        notes=[*graph.notes, *notes],
+    )
+
+
+def _id_name(table: pl.DataFrame, ours: pl.Series) -> str:
+    """The column called `id` or the like, or else the first; failing these, one that fits."""
+    named = [name for word in _ID_NAMES for name in table.columns if name.casefold() == word]
+    likely = (named or table.columns)[0]
+    for name in likely, *table.columns:
+        column = table[name]
+        if name == likely or (column.dtype == pl.String and column.n_unique() == len(column)):
+            if ids_as_text(ids_from_values(column.drop_nulls())).is_in(ours.implode()).any():
+                return name
+    return likely
+
+
+def _extended(ids: pl.Series, more: pl.Series) -> pl.Series:
+    if not len(more):
+        return ids
+    if pl.Object in (ids.dtype, more.dtype):
+        return id_column(ids.to_list() + more.to_list())
+    return pl.concat(ids_from_text(ids, more) if ids.dtype != more.dtype else [ids, more])

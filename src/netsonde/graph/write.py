@@ -1,0 +1,108 @@
+"""Writing a graph to a file: all of it or nothing."""
+
+import bz2
+import gzip
+import lzma
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde.errors import InputError
+from netsonde.graph.core import Graph
+from netsonde.graph.values import renamed_apart
+from netsonde.graph.writers import markup, numbered, tables
+
+Blocks = Iterable[bytes]
+
+_TABLES: dict[str, Callable[[pl.DataFrame], Blocks]] = {
+    ".csv": partial(tables.delimited, separator=","),
+    **dict.fromkeys([".tsv", ".txt", ".edges"], partial(tables.delimited, separator="\t")),
+    ".parquet": tables.parquet,
+}
+_COMPLETE = {".graphml": markup.graphml, ".gexf": markup.gexf, ".gml": numbered.gml}
+_BARE = {".net": numbered.pajek, ".mtx": numbered.matrix_market}
+_COMPRESSIONS: dict[str, Callable[[Any], Any]] = {
+    # No name and no time, so that the same graph gives the same bytes.
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": lambda file: bz2.open(file, "wb"),
+    ".xz": lambda file: lzma.open(file, "wb"),
+}
+
+
+def check_target(path: str | os.PathLike[str]) -> list[Path]:
+    """Refuse what cannot be written, before any work is done. Returns the files it could make."""
+    path = Path(path).expanduser()
+    suffix = _split(path)[1]
+    if suffix not in (known := [*_COMPLETE, *_TABLES, *_BARE]):
+        raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: permission denied.")
+    if suffix in _COMPLETE:
+        return [path]
+    return [path, _beside(path, "nodes"), *([_beside(path, "edges")] if suffix in _BARE else [])]
+
+
+def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
+    path = check_target(path)[0]
+    suffix = _split(path)[1]
+    if suffix in _COMPLETE:
+        return _replace({path: _COMPLETE[suffix](graph)})
+    as_file = _TABLES.get(suffix, _TABLES[".csv"])
+    nodes = tables.node_table(graph)
+    if suffix in _TABLES:
+        files = {path: as_file(tables.edge_table(graph))}
+        linked = np.zeros(graph.num_nodes, dtype=np.bool_)
+        linked[graph.sources] = linked[graph.targets] = True
+        all_nodes_shown = bool(linked.all())
+    else:
+        files = {path: _BARE[suffix](graph)}
+        if graph.edge_attributes is not None:
+            files[_beside(path, "edges")] = as_file(tables.edge_table(graph))
+        numbers = pl.int_range(1, graph.num_nodes + 1, eager=True).alias("id")
+        all_nodes_shown = suffix == ".net" or numbers.equals(nodes["id"])
+        if not all_nodes_shown:
+            nodes = pl.DataFrame(renamed_apart([numbers, nodes["id"].alias("name"), *nodes[:, 1:]]))
+    if nodes.width > 1 or not all_nodes_shown:
+        files[_beside(path, "nodes")] = as_file(nodes)
+    return _replace(files)
+
+
+def _split(path: Path) -> tuple[str, str, str]:
+    """The name's stem, its format's suffix, and its compression's."""
+    packing = path.suffix.lower() if path.suffix.lower() in _COMPRESSIONS else ""
+    inner = Path(path.stem) if packing else path
+    return inner.stem, inner.suffix.lower(), packing
+
+
+def _beside(path: Path, part: str) -> Path:
+    stem, suffix, packing = _split(path)
+    return path.with_name(f"{stem}.{part}{suffix if suffix in _TABLES else '.csv'}{packing}")
+
+
+def _replace(files: dict[Path, Blocks]) -> list[Path]:
+    """Write each file under another name, and rename them once all are whole."""
+    drafts = {path: path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}
+    try:
+        for path, blocks in files.items():
+            pack = _COMPRESSIONS.get(_split(path)[2], lambda file: file)
+            with drafts[path].open("xb") as file, pack(file) as stream:
+                if path.exists():
+                    shutil.copymode(path, drafts[path])
+                stream.writelines(blocks)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    return list(files)
