@@ -58,7 +58,7 @@ def test_an_endless_walk_in_python_is_stopped(monkeypatch):
             node = crawler.rng.choice(crawler.visit(node))
 
     assert ns.sample(nx.path_graph(5), walk, seed=1).stop_reason == "exhausted"
-    monkeypatch.setattr(custom, "MAX_FREE_STEPS", 100)
+    monkeypatch.setattr(custom, "MAX_FREE_STEPS", 20_000)
 
     def idle(crawler):
         while True:

@@ -18,9 +18,9 @@ _STOPS = {
     "failed": "the source failed",
 }
 _JSON_KEYS = (
-    "method options seed start stop_reason calls seconds steps num_explored num_nodes num_edges "
-    "statuses explored partial cut"
-).split()
+    *("method", "options", "seed", "start", "stop_reason", "calls", "seconds", "steps"),
+    *("num_explored", "num_nodes", "num_edges", "statuses", "explored", "partial", "cut"),
+)
 
 
 def print_crawl(crawl: "Crawl", json: bool) -> None:

@@ -14,6 +14,8 @@ from netsonde.pages.budget import MAX_FREE_STEPS
 from netsonde.pages.messages import SIDES
 from netsonde.pages.supply import Array
 
+_STEPS_BETWEEN_CHECKS = 10_000
+
 
 class Crawler:
     """A view of the pages paid for so far, which pays for more when asked.
@@ -25,7 +27,7 @@ class Crawler:
         self._driver = driver
         self._ids: list[Any] = []
         self._indices: dict[Hashable, int] = {}
-        self._free_steps = self._calls = 0
+        self._free_steps = self._spent = 0
         self.starts = self._named(driver.starts)
         """The start nodes, whose lists have been read."""
         self.rng = rng
@@ -129,12 +131,20 @@ class Crawler:
                 (node, index) for index, node in enumerate(self._ids[known:], known)
             )
 
-    def _index(self, node: Hashable) -> int:
-        calls = int(self._driver.meter["calls"])
-        self._free_steps = self._free_steps + 1 if calls == self._calls else 0
-        self._calls = calls
-        if self._free_steps > MAX_FREE_STEPS:
+    def _stop_if_idle(self) -> None:
+        meter = self._driver.meter
+        spent = int(meter["calls"] + meter["steps"] * meter["endless"])
+        if spent != self._spent:
+            self._spent, self._free_steps = spent, 0
+        elif meter["settled"] == meter["nodes"] and self._free_steps > 10 * meter["slots"]:
+            raise Stop("exhausted")
+        elif self._free_steps >= MAX_FREE_STEPS:
             raise Stop("stalled")
+
+    def _index(self, node: Hashable) -> int:
+        self._free_steps += 1
+        if self._free_steps % _STEPS_BETWEEN_CHECKS == 0:
+            self._stop_if_idle()
         if node not in self._indices:
             self._catch_up()
         if node not in self._indices:

@@ -86,7 +86,7 @@ class Crawl:
 
     @cached_property
     def nodes(self) -> pl.DataFrame:
-        """For each node: `id`, `status`, how many neighbours were `listed`, and its profile's `count`.
+        """Each node's `id`, `status`, number of neighbours `listed`, and its profile's `count`.
 
         On a directed source the last two come once for each list, as `out_listed` and so on. A
         figure that was never learnt is null.

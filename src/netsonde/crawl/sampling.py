@@ -96,7 +96,7 @@ def sample(
         elif len(driver.starts) or not strategy.random_starts(source):
             driver.run_strategy()
         left = driver.meter["settled"] < driver.meter["nodes"]
-        reason = "finished" if function and left else "exhausted"
+        reason = "finished" if left and strategy.may_leave_nodes() else "exhausted"
     except Stop as stop:
         reason = stop.reason
     except KeyboardInterrupt:

@@ -75,7 +75,9 @@ def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> G
         theirs, np.arange(len(theirs), dtype=np.uint32), default=None
     )
     added = int(new.sum())
-    old = [column.extend_constant(None, added) if added else column for column in graph.nodes[:, 1:]]
+    old = [
+        column.extend_constant(None, added) if added else column for column in graph.nodes[:, 1:]
+    ]
     joined = [(typed(c) if untyped else c).gather(rows) for c in table.drop(name)]
     notes = [f"Attributes are joined on {name!r}."]
     if rows.null_count():
@@ -99,9 +101,10 @@ def _id_name(table: pl.DataFrame, ours: pl.Series) -> str:
     likely = (named or table.columns)[0]
     for name in likely, *table.columns:
         column = table[name]
-        if name == likely or (column.dtype == pl.String and column.n_unique() == len(column)):
-            if ids_as_text(ids_from_values(column.drop_nulls())).is_in(ours.implode()).any():
-                return name
+        if name != likely and (column.dtype != pl.String or column.n_unique() < len(column)):
+            continue
+        if ids_as_text(ids_from_values(column.drop_nulls())).is_in(ours.implode()).any():
+            return name
     return likely
 
 

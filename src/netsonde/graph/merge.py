@@ -81,4 +81,4 @@ def _stable_order(keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """A stable argsort as two plain sorts, which NumPy does several times faster."""
     places = np.arange(len(keys))
     by_low = np.sort(_pack(keys & _LOW_HALF, places)) & _LOW_HALF
-    return by_low[np.sort(_pack(keys[by_low] >> 32, places)) & _LOW_HALF]
+    return by_low.take(np.sort(_pack(keys[by_low] >> 32, places)) & _LOW_HALF)

@@ -72,7 +72,9 @@ def read_graph(
         raise InputError(f"separator must be one ASCII character, not {separator!r}.")
     path = Path(path).expanduser()
     with files.blaming(path):
-        graph = build(_listing(path, format, columns, header, separator, encoding), directed, weight)
+        graph = build(
+            _listing(path, format, columns, header, separator, encoding), directed, weight
+        )
     return graph if attributes is None else with_attributes(graph, attributes, encoding)
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -41,7 +40,7 @@ def column_of(name: str, values: Sequence[Any]) -> pl.Series:
     """A typed column where the values share a type, otherwise the objects themselves."""
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int, float} and all(abs(v) <= 2**53 for v in values if isinstance(v, Integral)):
+    if kinds == {int, float} and all(abs(v) <= 2**53 for v in values if isinstance(v, int)):
         return pl.Series(name, values, dtype=pl.Float64, strict=False)
     if len(kinds) <= 1:
         try:

@@ -31,8 +31,8 @@ _BARE = {".net": numbered.pajek, ".mtx": numbered.matrix_market}
 _COMPRESSIONS: dict[str, Callable[[Any], Any]] = {
     # No name and no time, so that the same graph gives the same bytes.
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
-    ".bz2": lambda file: bz2.open(file, "wb"),
-    ".xz": lambda file: lzma.open(file, "wb"),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".xz": partial(lzma.open, mode="wb"),
 }
 
 

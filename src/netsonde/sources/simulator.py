@@ -142,7 +142,9 @@ class _SimulatorFeed(Feed):
         self.supply = Supply(
             neighbors=lists.neighbors,
             edges=lists.edges,
-            weights=np.empty(0) if graph.weights is None else np.require(graph.weights, "f8", "CW"),
+            weights=np.empty(0)
+            if graph.weights is None
+            else np.require(graph.weights, "f8", ["C", "W"]),
             glimpses=self._glimpses(),
             profiles=self._lookups(),
             index_of=np.zeros(graph.num_nodes, np.uint32),

@@ -12,7 +12,7 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Room
 from netsonde.pages.budget import Budget
 from netsonde.pages.supply import Array
-from netsonde.sources.base import DrawPlan, Source, WeightCheck
+from netsonde.sources.base import DrawPlan, Source
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Strategy:
 
     whole_lists_only: ClassVar[bool] = False
     """Whether to give up on a list as soon as it is known to be over the cap."""
-    check_weights: ClassVar[WeightCheck | None] = None
+    check_weights: ClassVar["staticmethod[[Array, Callable[[int], str]], None] | None"] = None
 
     def prepare(self, source: Source, budget: Budget) -> None:
         """Check the options and the source, and fill in defaults that depend on them."""
@@ -34,6 +34,10 @@ class Strategy:
         """How a simulator answers its random calls, if not uniformly."""
         return None
 
+    def may_leave_nodes(self) -> bool:
+        """Whether it can come to its end while there are nodes that it could explore."""
+        return True
+
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
         """The subgraph that the method's authors call the sample."""
         explored = pages.nodes["status"][: seen.num_nodes] == codes.EXPLORED
@@ -44,7 +48,7 @@ class Strategy:
 class Compiled(Strategy, ABC):
     """A strategy whose loop is a kernel over the pages and its own named tuple of arrays."""
 
-    kernel: ClassVar[Callable[[Pages, Any], None]]
+    kernel: ClassVar["staticmethod[[Pages, Any], None]"]
 
     @abstractmethod
     def state(self, starts: Array, room: Room) -> tuple[Any, ...]:
@@ -52,6 +56,9 @@ class Compiled(Strategy, ABC):
 
         When the room grows, the driver copies each array into the front of its longer twin.
         """
+
+    def may_leave_nodes(self) -> bool:
+        return False
 
     def origins(self, state: Any) -> Array | None:
         """For a strategy that can go round in circles: the nodes it can go on from."""

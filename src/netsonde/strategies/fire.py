@@ -77,6 +77,9 @@ class ForestFire(Compiled):
         checks.share("burn", self.burn)
         checks.flag("rekindle", self.rekindle)
 
+    def may_leave_nodes(self) -> bool:
+        return not self.rekindle
+
     def state(self, starts: Array, room: Room) -> _State:
         return _state(starts, room, self.burn, UNLIMITED, self.rekindle)
 
@@ -93,6 +96,9 @@ class Snowball(Compiled):
     def prepare(self, source: Source, budget: Budget) -> None:
         self.n = checks.whole_number("n", self.n, 1)
         checks.flag("rekindle", self.rekindle)
+
+    def may_leave_nodes(self) -> bool:
+        return not self.rekindle
 
     def state(self, starts: Array, room: Room) -> _State:
         return _state(starts, room, 1, self.n, self.rekindle)

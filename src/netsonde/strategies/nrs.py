@@ -116,18 +116,18 @@ def _replaces(reservoir: _Reservoir, leaving: int) -> bool:
         reached[seat >> 5] |= 1 << (seat & 31)
     queue[0], head, tail = candidate, 0, 1
     while head < tail:
-        missing = neighbors = 0
+        missing = neighbors = np.int64(0)
         for word in range(len(reached)):
             fresh = np.int64(links[queue[head], word] & ~reached[word])
             reached[word] |= fresh
             missing |= np.int64(links[leaving, word] & ~reached[word])
             neighbors |= np.int64(links[leaving, word])
             while fresh:
-                queue[tail] = 32 * word + _lowest_bit(fresh)
+                queue[tail] = 32 * word + _lowest_bit(int(fresh))
                 fresh &= fresh - 1
                 tail += 1
         if not missing:
-            return neighbors != 0  # or else the only member from some start would be lost
+            return bool(neighbors)  # or else the only member from some start would be lost
         head += 1
     return False
 
@@ -164,7 +164,9 @@ class NeighborReservoir(Walk):
         return _State(record(_WALK), walkers_at(starts), reservoir, empty_urn(seats - 1), seat_of)
 
     def origins(self, state: Any) -> Array:
-        return np.append(super().origins(state), state.reservoir.members[: state.walk["filled"]])
+        members = state.reservoir.members[:-1]
+        full = state.walk["filled"] == len(members)
+        return np.append(super().origins(state), members if full else members[:0])
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
         members = np.zeros(seen.num_nodes, bool)

@@ -44,7 +44,9 @@ def is_matrix(first: list[str], below: list[pl.Series]) -> bool:
         # No edge list has only 0 and 1 for targets and for all that follows.
         marks = pl.concat([column.head(100).cast(pl.String) for column in below[1:]])
         doubtful = width > 3 and marks.str.contains(r"^[01]([.,]0+)?(e\+00)?$").all()
-        doubtful |= height == width and not any(map(is_number, first)) and width > _MOST_EDGE_COLUMNS
+        doubtful |= (
+            height == width and not any(map(is_number, first)) and width > _MOST_EDGE_COLUMNS
+        )
     if doubtful:
         raise InputError(
             "This could be a matrix or a list of edges. Say which with format='matrix' or "
@@ -60,7 +62,10 @@ def listing(top: Cells, cells: Cells) -> Listing:
     if all(name is not None and is_number(name) for name in names):
         cells = cells.below(top)
         columns = cells.columns[: len(names)]
-        rows, heads = pl.int_range(len(cells.lines), eager=True), pl.int_range(len(names), eager=True)
+        rows, heads = (
+            pl.int_range(len(cells.lines), eager=True),
+            pl.int_range(len(names), eager=True),
+        )
     else:
         text = cells.columns[0].cast(pl.String)
         labelled = names[0] is None or len(names) != len(text) or not are_numbers(text).all()
@@ -72,7 +77,9 @@ def listing(top: Cells, cells: Cells) -> Listing:
         rows, heads = ids_from_text(rows, heads)
     for labels in rows, heads:
         if labels.is_duplicated().any():
-            raise InputError(f"The label {shown(labels.filter(labels.is_duplicated())[0])} is repeated.")
+            raise InputError(
+                f"The label {shown(labels.filter(labels.is_duplicated())[0])} is repeated."
+            )
     if not columns or not len(rows):
         raise InputError("The matrix has no entries.")
 
@@ -81,7 +88,9 @@ def listing(top: Cells, cells: Cells) -> Listing:
     numbers = parse_numbers(text)
     # A spreadsheet often has a dash or NA on its diagonal, and nothing for a zero.
     place = np.arange(len(text))
-    excused = text.is_null() | (text.is_in(["-", "NA"]) & pl.Series(place // height == place % height))
+    excused = text.is_null() | (
+        text.is_in(["-", "NA"]) & pl.Series(place // height == place % height)
+    )
     refuse_first(
         ~numbers.is_finite().fill_null(False) & ~excused,
         lambda entry: f"line {cells.lines[entry % height]}",

@@ -54,7 +54,9 @@ def split_cells(data: bytes, layout: Layout) -> tuple[Cells, Cells]:
     top = b"".join(stream.readline() for _ in range(layout.first.line, layout.first.last_line + 1))
     first = _unpadded([_text([cell]) for cell in layout.first.cells], top)
     body, line = stream.read(), layout.first.last_line + 1
-    cells = _integers(body, layout, line) or _regular(body, layout, line) or _any(body, layout, line)
+    cells = (
+        _integers(body, layout, line) or _regular(body, layout, line) or _any(body, layout, line)
+    )
     return Cells(first, [layout.first.line]), cells
 
 
@@ -157,7 +159,9 @@ def _unpadded(columns: list[pl.Series], raw: bytes) -> list[pl.Series]:
     bare = [column.str.strip_chars() for column in columns]
     if any((old != new).any() for old, new in zip(columns, bare, strict=True)):
         quoted = [q.replace('""', '"') for q in re.findall(r'"((?:[^"]|"")*+)"', raw.decode())]
-        bare = [old.zip_with(old.is_in(quoted), new) for old, new in zip(columns, bare, strict=True)]
+        bare = [
+            old.zip_with(old.is_in(quoted), new) for old, new in zip(columns, bare, strict=True)
+        ]
     return list(map(_meant, bare))
 
 

@@ -36,14 +36,16 @@ def read(
     if layout.width < 2:
         refuse_line(
             layout.first.line,
-            "There is one cell, and an edge needs two, parted by a comma, tab, semicolon or space.",
+            "There is one cell. An edge needs two, parted by a comma, tab, semicolon or space.",
         )
     top, cells = split_cells(data, layout)
     first = [column[0] or "" for column in top.columns]
     if may_be_matrix and columns is None and adjacency_matrix.is_matrix(first, cells.columns):
         return adjacency_matrix.listing(top, cells)
     if header is None:
-        header = not first[0] and first[1] != "" or is_header(first, cells.columns, layout, columns)
+        header = (not first[0] and first[1] != "") or is_header(
+            first, cells.columns, layout, columns
+        )
     if layout.titles and not header and not layout.titles[0].cells[0].startswith(("#", "%")):
         refuse_line(layout.titles[0].line, "There is one cell, and an edge needs two.")
     how = f"Cells are parted by {_SEPARATORS.get(layout.separator, repr(layout.separator))}"

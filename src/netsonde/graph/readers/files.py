@@ -102,5 +102,7 @@ def _only(names: list[str]) -> str:
     files = [name for name in names if not _BESIDE_THE_DATA.search(name)]
     if len(files) != 1:
         listed = f" ({', '.join(files[:5])})" if files else ""
-        raise InputError(f"The archive holds {len(files)} data files{listed}. Unpack the one to read.")
+        raise InputError(
+            f"The archive holds {len(files)} data files{listed}. Unpack the one to read."
+        )
     return files[0]

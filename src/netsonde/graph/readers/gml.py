@@ -37,9 +37,11 @@ def read(data: bytes) -> Listing:
             path.pop()
         elif len(path) > 1:
             name = "_".join([*path[2:], key]) if len(path) > 2 else key
-            given = _value(value, line)
+            given: Any = _value(value, line)
             if name in item:
-                given = [*item[name], given] if isinstance(item[name], list) else [item[name], given]
+                given = (
+                    [*item[name], given] if isinstance(item[name], list) else [item[name], given]
+                )
             item[name] = given
         elif path == ["graph"] and key == "directed":
             records.directed = value.strip('"') == "1"
@@ -72,7 +74,9 @@ def _value(text: str, line: int) -> str | int | float:
 
 def _character(entity: re.Match[str]) -> str:
     # HTML gives other meanings to the numbers of control characters.
-    return chr(int(entity[1])) if entity[1] and int(entity[1]) < 0xD800 else html.unescape(entity[0])
+    return (
+        chr(int(entity[1])) if entity[1] and int(entity[1]) < 0xD800 else html.unescape(entity[0])
+    )
 
 
 def _add(records: Records, kind: str, item: dict[str, Any], line: int) -> None:

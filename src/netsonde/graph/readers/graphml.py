@@ -55,7 +55,9 @@ class _Reader(XmlReader):
     def start_edge(self, given: Attributes) -> None:
         if not self.directions:
             self.refuse("The <edge> is outside any <graph>.")
-        directed = given["directed"] in ("true", "1") if "directed" in given else self.directions[-1]
+        directed = (
+            given["directed"] in ("true", "1") if "directed" in given else self.directions[-1]
+        )
         row = self.records.add_edge(given["source"], given["target"], directed, self.line)
         self.owners.append((self.records.edges, row))
 

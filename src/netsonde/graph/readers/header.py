@@ -46,7 +46,7 @@ def is_header(
         return False
     if _share_of_lone_pairs(below) < _RARE:
         return True
-    refuse_line(
+    return refuse_line(
         layout.first.line,
         f"{shown(cells[0])} and {shown(cells[1])} could be column names or an edge. Say which with "
         "header=True or header=False (--header, --no-header), or call them source and target.",

@@ -69,8 +69,14 @@ def find_layout(data: bytes, separator: str | None = None) -> Layout:
     first, below = rows[start], rows[start + 1 :]
     # R leaves the row names' column out of the header.
     short_header = below and all(len(row.cells) == len(first.cells) + 1 for row in below)
-    if short_header and any(row.cells[-1] for row in below) and not all(map(is_number, first.cells)):
-        first = Row(["", *first.cells], first.line, first.last_line) if _names_rows(below) else first
+    if (
+        short_header
+        and any(row.cells[-1] for row in below)
+        and not all(map(is_number, first.cells))
+    ):
+        first = (
+            Row(["", *first.cells], first.line, first.last_line) if _names_rows(below) else first
+        )
     if len(first.cells) > limits.COLUMNS:
         refuse_line(first.line, f"There are more than {limits.COLUMNS:,} columns.")
     above = zip(lines[: first.line - 1], marked, strict=False)
@@ -80,7 +86,9 @@ def find_layout(data: bytes, separator: str | None = None) -> Layout:
 
 def rows_of(lines: list[str] | io.StringIO, separator: str, *, strict: bool) -> Iterator[Row]:
     """The rows that have anything in them. Cells keep any padding on their right."""
-    texts = (text.strip().replace("\t", " ") + "\n" for text in lines) if separator == SPACE else lines
+    texts = (
+        (text.strip().replace("\t", " ") + "\n" for text in lines) if separator == SPACE else lines
+    )
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
@@ -98,7 +106,8 @@ def is_number(cell: str) -> bool:
 
 def _head(data: bytes) -> list[str]:
     """The lines up to some way into the table, however many comments come first."""
-    stream, lines, rows = io.BytesIO(data), [], 0
+    stream, rows = io.BytesIO(data), 0
+    lines: list[str] = []
     while rows < _SAMPLE_LINES and (line := stream.readline(limits.LINE_BYTES)):
         if len(line) == limits.LINE_BYTES:
             refuse_line(len(lines) + 1, f"The line is over {limits.LINE_BYTES >> 20} MB long.")
@@ -119,7 +128,11 @@ def _separator(lines: list[str]) -> str:
     """The mark that cuts most rows into the same number of cells. Spaces are the last resort."""
     words = [line.split() for line in lines if line.strip()][1:] or [" ".join(lines).split()]
     if all(len(row) > 1 and all(map(is_number, row[:2])) for row in words):
-        return "\t" if all("\t" in line and " " not in line for line in lines if line.strip()) else SPACE
+        return (
+            "\t"
+            if all("\t" in line and " " not in line for line in lines if line.strip())
+            else SPACE
+        )
     best, best_share = SPACE, 0.4
     for mark in "\t;,|":
         widths = [len(row.cells) for row in rows_of(lines, mark, strict=False)]

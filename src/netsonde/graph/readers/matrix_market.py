@@ -21,7 +21,9 @@ _BANNER = re.compile(r"(?i)%+\s*MatrixMarket\s+matrix\s+(coordinate|array)\s+(\w
 def read(data: bytes) -> Listing:
     banner = _BANNER.match(data[:200].decode(errors="ignore").lstrip())
     if banner is None:
-        refuse_line(1, "The Matrix Market banner is missing. For an edge list, pass format='edges'.")
+        refuse_line(
+            1, "The Matrix Market banner is missing. For an edge list, pass format='edges'."
+        )
     shape, field, symmetry = (word.lower() for word in banner.groups())
     if field == "complex" or symmetry not in ("general", "symmetric"):
         refuse_line(1, f"A {field} {symmetry} matrix is no graph.")
@@ -40,8 +42,9 @@ def read(data: bytes) -> Listing:
     row_ids, column_ids = (pl.int_range(1, size + 1, eager=True) for size in (height, width))
     if dense:
         values = _dense(cells, height, width, symmetric)
-        ends = np.nonzero(values)
-        return matrix_listing(*ends, values[ends], row_ids, None if height == width else column_ids)
+        rows, heads = np.nonzero(values)
+        others = None if height == width else column_ids
+        return matrix_listing(rows, heads, values[rows, heads], row_ids, others)
 
     sources, targets = _positions(cells, 0, height), _positions(cells, 1, width)
     listing = Listing(sources, targets, ids=row_ids, numbered=True, directed=not symmetric)

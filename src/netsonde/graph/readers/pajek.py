@@ -85,7 +85,9 @@ class _Reader:
     def _matrix_row(self, words: list[str]) -> None:
         self.matrix_row += 1
         if len(words) != (width := len(self.records.ids) - self.first_mode):
-            refuse_line(self.line, f"The row has {len(words):,} entries, and should have {width:,}.")
+            refuse_line(
+                self.line, f"The row has {len(words):,} entries, and should have {width:,}."
+            )
         for target, word in enumerate(words, self.first_mode + 1):
             if word.strip("0."):
                 self._link(str(self.matrix_row), str(target), word)

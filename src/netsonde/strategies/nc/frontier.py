@@ -28,7 +28,7 @@ from netsonde.strategies.nc.heap import Heap, empty_heap, put, remove
 # `latest` is its newest edge plus one. `parked_until` is the strength its bound holds up to, and
 # zero while it is grouped. `scanned`: its edges were scored one by one, and have not changed since.
 _END = fields(f8="strength parked_until", u4="latest", b1="scanned anchors")
-# `anchor` is the explored end, `end` the discovered one, `earlier` that end's edge before, plus one.
+# `anchor` is the explored end, `end` the discovered one, `earlier` that end's last edge plus one.
 _EDGE = fields(f8="weight", u4="anchor end earlier")
 _SAMPLE = fields(f8="total", b1="by_variance")
 

@@ -26,7 +26,7 @@ def empty_heap(items: int) -> Heap:
 @helper
 def put(heap: Heap, item: int, key: float) -> None:
     """Add the item, or change its key."""
-    place = np.int64(heap.places[item])
+    place: int = heap.places[item]
     if not place:
         heap.items[0] += 1
         place = heap.items[0]
