@@ -1,4 +1,4 @@
-"""The noise-corrected sampler against the paper's algorithm, and against itself at ten times the size.
+"""The noise-corrected sampler against the paper's algorithm, and itself at ten times the size.
 
 The paper's algorithm scores every edge of the frontier anew at each step, here with NumPy.
 """

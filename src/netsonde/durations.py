@@ -5,7 +5,8 @@ import re
 from netsonde.errors import InputError
 
 _UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
-_PART = r"(\d+\.?\d*|\.\d+) *(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) *"
+_UNIT = "w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?"
+_PART = rf"(\d+\.?\d*|\.\d+) *({_UNIT}) *"
 
 
 def parse_duration(text: str) -> float:

@@ -20,7 +20,7 @@ def test_a_registered_strategy_takes_options():
         "finished",
         {"radius": 3},
     )
-    with pytest.raises(ns.InputError, match="hops.*unexpected keyword argument 'depth'"):
+    with pytest.raises(ns.InputError, match=r"hops.*unexpected keyword argument 'depth'"):
         ns.sample(nx.path_graph(9), "hops", depth=3)
     with pytest.raises(ns.InputError, match="no built-in"):
         ns.register("nc")

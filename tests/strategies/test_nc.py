@@ -164,5 +164,5 @@ def test_weights_that_are_not_counts_are_refused(weight, cause):
 
 def test_a_negative_weight_from_a_function_is_refused():
     mirror = Mirror(from_edges([("a", "b", 1), ("b", "c", -2)]), ns.Api())
-    with pytest.raises(ns.InputError, match="negative.*'b' to 'c'"):
+    with pytest.raises(ns.InputError, match=r"negative.*'b' to 'c'"):
         ns.sample(mirror.source, "nc", "a")

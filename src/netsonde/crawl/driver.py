@@ -47,11 +47,11 @@ class Driver:
         source: Source,
         terms: Terms,
         strategy: Strategy,
-        budget: Budget,
         max_list: int | None,
         random_state: int,
         progress: Callable[[Progress], None] | None,
     ) -> None:
+        budget = terms.budget
         self.source, self.strategy, self.budget, self.sides = source, strategy, budget, terms.sides
         self.feed = source.open(terms)
         self.meter = record(
@@ -69,7 +69,7 @@ class Driver:
             offset_paging=source.api.paging == "offset",
             states_total=self.feed.states_total,
             whole_lists_only=strategy.whole_lists_only,
-            endless=terms.endless,
+            endless=budget.steps is not None,
         )
         self._room = self.feed.room._replace(steps=budget.steps or self.feed.room.steps)
         self.pages = allocate(self.meter, self.feed.supply, self._room)

@@ -79,12 +79,12 @@ def sample(
     terms = Terms(
         rng,
         sides if source.directed else _DIRECTIONS["out"],
+        budget,
         None if within is None else Scope(within),
         strategy.draw_plan(),
         strategy.check_weights,
-        endless=steps is not None,
     )
-    driver = Driver(source, terms, strategy, budget, max_list, random_state, progress)
+    driver = Driver(source, terms, strategy, max_list, random_state, progress)
 
     def result(reason: str) -> Crawl:
         return Crawl(driver, name, options | dataclasses.asdict(strategy), seed, reason)

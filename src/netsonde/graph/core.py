@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+_ONE = pl.Series([1.0])
+
 
 class Graph:
     """An immutable network with one row a node and one row an edge.
@@ -74,8 +76,8 @@ class Graph:
             "source": ids.gather(self.sources.view(np.uint32)),
             "target": ids.gather(self.targets.view(np.uint32)),
         }
-        weight = pl.lit(1.0) if self.weights is None else pl.Series(self.weights)
-        table = pl.DataFrame(ends).with_columns(weight=weight)
+        weights = _ONE.new_from_index(0, self.num_edges) if self.weights is None else self.weights
+        table = pl.DataFrame({**ends, "weight": weights})
         return table if self.edge_attributes is None else table.hstack(self.edge_attributes)
 
     def row_of(self, node: Hashable) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from netsonde.memory import Block
 from netsonde.pages.supply import Array, Supply
 
 Record: TypeAlias = Any
@@ -65,7 +66,7 @@ class Room(NamedTuple):
 
 
 class Pages(NamedTuple):
-    """The meter says how much of each array is in use."""
+    """The meter says how much of each array is in use. Nodes and lists start as zeros."""
 
     meter: Record
     supply: Supply
@@ -90,21 +91,22 @@ class Pages(NamedTuple):
 
 
 def allocate(meter: Record, supply: Supply, room: Room) -> Pages:
+    zeros = Block().zeros
     return Pages(
         meter=meter,
         supply=supply,
-        nodes=np.empty(room.nodes, NODE),
-        keys=np.empty(room.nodes, np.uint32),
-        counts=np.empty((room.nodes, 2), np.int32),
-        lists=np.empty(2 * room.nodes + 1, LIST),
-        slots=np.empty(room.slots, np.uint32),
-        sources=np.empty(room.edges, np.uint32),
-        targets=np.empty(room.edges, np.uint32),
-        edge_keys=np.empty(room.edges, np.uint32),
-        explored=np.empty(room.nodes, np.uint32),
-        calls=np.empty(room.calls, CALL),
-        trace=np.empty(room.steps, np.uint32),
-        walkers=np.empty(room.steps, np.uint32),
+        nodes=zeros(room.nodes, NODE),
+        keys=zeros(room.nodes, np.uint32),
+        counts=np.empty((room.nodes, 2), np.int32),  # apart, since few APIs give any
+        lists=zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
+        explored=zeros(room.calls, np.uint32),
+        calls=zeros(room.calls, CALL),
+        slots=zeros(room.slots, np.uint32),
+        sources=zeros(room.edges, np.uint32),
+        targets=zeros(room.edges, np.uint32),
+        edge_keys=zeros(room.edges, np.uint32),
+        trace=zeros(room.steps, np.uint32),
+        walkers=zeros(room.steps, np.uint32),
     )
 
 

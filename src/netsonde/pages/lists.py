@@ -21,9 +21,8 @@ def open_lists(pages: Pages, node: int) -> None:
     pages.nodes[node].lists = meter.lists + 1
     for side in range(1 + meter.directed):
         listing = list_of(pages, node, side)
-        listing.start = listing.size = listing.unread = listing.status = 0
         listing.total = listing.latest = codes.UNKNOWN
-        listing.last_page, listing.scattered = NO_PAGE, False
+        listing.last_page = NO_PAGE
         meter.lists += 1
 
 

@@ -89,8 +89,8 @@ def discover(pages: Pages, key: int) -> int:
     meter, index_of = pages.meter, pages.supply.index_of
     if not index_of[key]:
         pages.keys[meter.nodes] = key
-        index_of[key] = meter.nodes + 1
-        _admit_nodes(pages, meter.nodes + 1)
+        meter.nodes += 1
+        index_of[key] = meter.nodes
     return int(index_of[key] - 1)
 
 
@@ -168,20 +168,12 @@ def _take_entries(pages: Pages, node: int, side: int, start: int, stop: int) -> 
         slots = np.uint32(slots + (shown & this_end == 0))
         own_ends[edges], far_ends[edges], pages.edge_keys[edges] = node, index, edge
         edges = np.uint32(edges + (shown == 0))
-    meter.slots, meter.edges = slots, edges
-    _admit_nodes(pages, int(nodes))
+    meter.nodes, meter.slots, meter.edges = nodes, slots, edges
     if len(supply.glimpses):
         for entry in range(start, stop):
             key = supply.neighbors[entry]
             glimpse = supply.glimpses[key if meter.simulated else entry]
             _learn(pages, supply.index_of[key] - 1, glimpse)
-
-
-@inline
-def _admit_nodes(pages: Pages, count: int) -> None:
-    for node in pages.nodes[pages.meter.nodes : count]:
-        node.start = node.size = node.lists = node.status = node.known = 0
-    pages.meter.nodes = count
 
 
 @inline

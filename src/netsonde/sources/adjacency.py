@@ -7,6 +7,7 @@ import numpy as np
 
 from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
+from netsonde.memory import Block
 from netsonde.pages.supply import Array
 
 ORDERS = ("given", "recent", "degree", "age", "random")
@@ -21,6 +22,8 @@ class Adjacency(NamedTuple):
     lengths: Array
     """By node and side."""
     longest: int
+    typical: float
+    """The mean length of the list that an entry is in, and so of those that a crawl reads."""
 
 
 _in_given_order: WeakKeyDictionary[Graph, Adjacency] = WeakKeyDictionary()
@@ -30,8 +33,9 @@ def adjacency(graph: Graph) -> Adjacency:
     """Lists in the order of the graph's edges, built once for each graph."""
     if graph not in _in_given_order:
         sides = 1 + graph.directed
-        offsets = np.zeros(sides * graph.num_nodes + 2, np.int64)
-        neighbors, edges = np.empty((2, 2 * graph.num_edges), np.uint32)
+        zeros = Block().zeros
+        offsets = zeros(sides * graph.num_nodes + 2, np.int64)
+        neighbors, edges = zeros((2, 2 * graph.num_edges), np.uint32)
         _fill_lists(
             _frozen(graph.sources), _frozen(graph.targets), sides, offsets, neighbors, edges
         )
@@ -42,6 +46,7 @@ def adjacency(graph: Graph) -> Adjacency:
             edges[: offsets[-1]],
             lengths,
             int(lengths.max(initial=0)),
+            float(np.square(lengths, dtype=float).sum() / max(offsets[-1], 1)),
         )
     return _in_given_order[graph]
 

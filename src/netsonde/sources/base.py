@@ -11,6 +11,7 @@ import polars as pl
 from netsonde.graph.core import Graph
 from netsonde.pages.api import Api
 from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.budget import Budget
 from netsonde.pages.supply import Array, Supply
 from netsonde.sources.scope import Scope
 
@@ -27,11 +28,10 @@ class Terms:
 
     rng: np.random.Generator
     sides: range
+    budget: Budget
     scope: Scope | None = None
     plan: DrawPlan | None = None
     check_weights: WeightCheck | None = None
-    endless: bool = False
-    """Whether to go on drawing nodes when none is left to find."""
 
 
 class Feed(ABC):

@@ -13,6 +13,7 @@ from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import find_id
+from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.api import Api, as_api
 from netsonde.pages.arrays import Pages, Room
@@ -139,6 +140,7 @@ class _SimulatorFeed(Feed):
             if terms.scope.needs_attributes:
                 outside &= source.statuses != codes.PRIVATE
             self._statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
+        zeros = Block().zeros
         self.supply = Supply(
             neighbors=lists.neighbors,
             edges=lists.edges,
@@ -147,16 +149,30 @@ class _SimulatorFeed(Feed):
             else np.require(graph.weights, "f8", ["C", "W"]),
             glimpses=self._glimpses(),
             profiles=self._lookups(),
-            index_of=np.zeros(graph.num_nodes, np.uint32),
-            shown=np.zeros(graph.num_edges, np.uint8),
+            index_of=zeros(graph.num_nodes, np.uint32),
+            shown=zeros(graph.num_edges, np.uint8),
             offsets=lists.offsets,
             statuses=self._statuses,
             page_marks=source.page_marks,
         )
-        sizes = graph.num_nodes, graph.num_edges, len(lists.edges), graph.num_nodes, graph.num_nodes
-        self.room = Room(
-            *(min(size + 4 * lists.longest + 1, _MOST_ROOM_AT_FIRST) for size in sizes)
+        self.room = self._likely_room()
+
+    def _likely_room(self) -> Room:
+        graph, lists, api = self._graph, self._source.lists, self._source.api
+        budget, sides = self._terms.budget, len(self._terms.sides)
+        most_calls, page = budget.max_calls(api), api.page_size or lists.longest + 1
+        read = min(budget.max_explored, most_calls, budget.steps or most_calls, graph.num_nodes)
+        entries = min(int(read * sides * lists.typical), most_calls * page, len(lists.edges))
+        calls = min(read * sides + entries // page, most_calls) + read // 8 + 16
+        spare = min(page, lists.longest) + 1
+        room = Room(
+            nodes=min(entries + calls, graph.num_nodes) + spare,
+            edges=min(entries, graph.num_edges) + spare,
+            slots=entries + 2 * spare + min(entries, lists.longest),
+            calls=calls,
+            steps=3 * read + 16,
         )
+        return Room(*(min(size, _MOST_ROOM_AT_FIRST) for size in room))
 
     def _glimpses(self) -> Array:
         reveals, scope = self._source.api.reveals, self._terms.scope

@@ -59,7 +59,7 @@ class UniformVertices(Compiled):
 
     needs_whole_graph: ClassVar[bool] = False
     whole_lists_only = True
-    kernel = staticmethod(_read_draws)
+    kernel: ClassVar["staticmethod[[Pages, Any], None]"] = staticmethod(_read_draws)
 
     def prepare(self, source: Source, budget: Budget) -> None:
         if self.needs_whole_graph and not isinstance(source, Simulator):
@@ -197,5 +197,5 @@ def page_rank(graph: Graph, damping: float) -> Array:
     rank, arriving = np.zeros(count), np.ones(count)
     while arriving.sum() > 1e-9 * count:
         rank += arriving
-        arriving = inward @ (arriving * passed_on)
+        arriving = np.asarray(inward @ (arriving * passed_on))
     return rank

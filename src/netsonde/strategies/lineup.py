@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import inline
+from netsonde.memory import Block
 from netsonde.pages.arrays import Room
 from netsonde.pages.supply import Array
 
@@ -17,7 +18,7 @@ class Lineup(NamedTuple):
 
 
 def lineup(room: Room) -> Lineup:
-    return Lineup(np.zeros(room.nodes, np.int32), np.zeros(room.nodes, np.int32))
+    return Lineup(*Block().zeros((2, room.nodes), np.int32))
 
 
 @inline

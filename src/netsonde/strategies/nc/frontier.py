@@ -18,6 +18,7 @@ import numpy as np
 
 from netsonde.backbones.nc_score import z_score
 from netsonde.compiled import helper, inline
+from netsonde.memory import Block
 from netsonde.pages.arrays import Record, Room, fields, record
 from netsonde.pages.chance import below
 from netsonde.pages.supply import Array
@@ -46,15 +47,15 @@ class Frontier(NamedTuple):
 
 
 def empty_frontier(room: Room, sides: int, by_variance: bool) -> Frontier:
-    items = 2 * max(room.edges + 1, sides * room.nodes)
+    items, block = 2 * max(room.edges + 1, sides * room.nodes), Block()
     return Frontier(
         record(_SAMPLE, by_variance=by_variance),
-        np.zeros(sides * room.nodes, _END),
-        np.empty(room.edges, _EDGE),
-        empty_groups(room.edges),
-        empty_heap(items),
-        np.empty(items, np.uint32),
-        np.empty(room.edges, np.uint32),
+        block.zeros(sides * room.nodes, _END),
+        block.zeros(room.edges, _EDGE),
+        empty_groups(room.edges, block),
+        empty_heap(items, block),
+        block.zeros(items, np.uint32),
+        block.zeros(room.edges, np.uint32),
     )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline
+from netsonde.memory import Block
 from netsonde.pages.supply import Array
 
 
@@ -17,10 +18,8 @@ class Heap(NamedTuple):
     """By item: where it is, or zero."""
 
 
-def empty_heap(items: int) -> Heap:
-    heap = Heap(np.empty(items + 1), np.empty(items + 1, np.uint32), np.zeros(items, np.uint32))
-    heap.items[0] = 0
-    return heap
+def empty_heap(items: int, block: Block) -> Heap:
+    return Heap(block.zeros(items + 1, float), *block.zeros((2, items + 1), np.uint32))
 
 
 @helper
