@@ -31,7 +31,7 @@ def let_random_sample_take_sets():
     random.sample = lambda items, k: sample(tuple(items) if isinstance(items, set) else items, k)
 
 
-def compare(method, graph, back_ends):
+def compare(method, graph, back_ends, in_a_row):
     def theirs(network):
         return lambda seed: PEERS[method](number_of_nodes=NODES, seed=seed).sample(network)
 
@@ -40,7 +40,9 @@ def compare(method, graph, back_ends):
         assert crawl.num_explored == NODES
         return crawl.graph.edges
 
-    times = side_by_side({"ours": ours, **{n: theirs(g) for n, g in back_ends.items()}}, rounds=9)
+    times = side_by_side(
+        {"ours": ours, **{n: theirs(g) for n, g in back_ends.items()}}, 15, in_a_row
+    )
     return report(method, times.pop("ours"), min(times.values()), 4)
 
 
@@ -50,9 +52,11 @@ def main():
     network = nx.powerlaw_cluster_graph(100_000, 5, 0.5, seed=1)
     graph = ns.as_graph(network)
     back_ends = {"networkx": network, "networkit": networkit.nxadapter.nx2nk(network)}
-    heading("Little Ball of Fur")
-    mean = statistics.geometric_mean(compare(method, graph, back_ends) for method in PEERS)
-    print(f"{'geometric mean':68}{mean:8.1f}x  20x {'met' if mean >= 20 else 'MISSED'}")
+    for in_a_row in False, True:
+        heading("Little Ball of Fur", "Runs in a row" if in_a_row else "Taking turns")
+        ratios = [compare(method, graph, back_ends, in_a_row) for method in PEERS]
+        mean = statistics.geometric_mean(ratios)
+        print(f"{'geometric mean':68}{mean:8.1f}x  20x {'met' if mean >= 20 else 'MISSED'}")
 
     heading("igraph")
     other = igraph.Graph(list(network.edges))

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,6 +59,22 @@ def fma(typing_context: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z, rounded once. For kernels only."""
     double = numba.float64
     return double(double, double, double), lambda _, builder, __, values: builder.fma(*values)
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start loading an item that will soon be read. It may lie outside the array. Kernels only."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        item = builder.gep(data, [context.cast(builder, values[1], index, numba.intp)])
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # For reading, into every level of cache, as data.
+        builder.call(function, [builder.bitcast(item, pointer), flag(0), flag(3), flag(1)])
+
+    return numba.void(array, index), generate
 
 
 @cache

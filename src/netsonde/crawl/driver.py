@@ -10,7 +10,7 @@ import numpy as np
 from netsonde.crawl import steps
 from netsonde.pages import codes
 from netsonde.pages.arrays import METER, Pages, Room, allocate, carried_over, record
-from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS, UNLIMITED, Budget
+from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS, UNLIMITED
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source, Terms
 from netsonde.sources.simulator import Simulator

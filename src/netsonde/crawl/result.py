@@ -10,6 +10,7 @@ import polars as pl
 
 from netsonde.crawl.driver import Driver
 from netsonde.graph.core import Graph
+from netsonde.graph.ids import ids_at
 from netsonde.pages import codes
 from netsonde.pages.messages import SIDES, Request
 from netsonde.pages.supply import Array
@@ -106,7 +107,7 @@ class Crawl:
     @cached_property
     def trace(self) -> pl.DataFrame:
         """One row a step, repeats included: the `id` visited, and which `walker` went there."""
-        ids = self.graph.nodes["id"].gather(self._pages.trace[: self.steps])
+        ids = ids_at(self.graph.nodes["id"], self._pages.trace[: self.steps])
         return pl.DataFrame([ids, pl.Series("walker", self._pages.walkers[: self.steps])])
 
     @cached_property

@@ -75,10 +75,10 @@ def _usable(driver: Driver, node: int) -> bool:
 
 
 def _check_refusals(driver: Driver, nodes: list[int]) -> None:
-    statuses, ids = driver.pages.nodes["status"][nodes], driver.feed.ids(driver.pages.keys[nodes])
+    pages = driver.pages
     refused = [
-        f"{node!r} {_REFUSALS[status]}"
-        for node, status in zip(ids, statuses.tolist(), strict=True)
+        f"{driver.feed.ids(pages.keys[[node]])[0]!r} {_REFUSALS[status]}"
+        for node, status in zip(nodes, pages.nodes["status"][nodes].tolist(), strict=True)
         if status in _REFUSALS
     ]
     listed = "; ".join(refused[:5]) + (f"; and {len(refused) - 5} more" if refused[5:] else "")

@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 
 from netsonde.errors import InputError
 from netsonde.graph import export
-from netsonde.graph.ids import find_id
+from netsonde.graph.ids import find_id, ids_at
+from netsonde.memory import Block
 
 if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
-
-_ONE = pl.Series([1.0])
 
 
 class Graph:
@@ -71,12 +70,15 @@ class Graph:
     @cached_property
     def edges(self) -> pl.DataFrame:
         """Table of `source`, `target`, `weight` (1 if unweighted), then attributes."""
-        ids = self.nodes["id"]
+        ids, block = self.nodes["id"], Block()
         ends = {
-            "source": ids.gather(self.sources.view(np.uint32)),
-            "target": ids.gather(self.targets.view(np.uint32)),
+            "source": ids_at(ids, self.sources, block),
+            "target": ids_at(ids, self.targets, block),
         }
-        weights = _ONE.new_from_index(0, self.num_edges) if self.weights is None else self.weights
+        weights = self.weights
+        if weights is None:
+            weights = block.zeros(self.num_edges, np.float64)
+            weights.fill(1)
         table = pl.DataFrame({**ends, "weight": weights})
         return table if self.edge_attributes is None else table.hstack(self.edge_attributes)
 

@@ -6,7 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from netsonde.memory import Block
+
 _INT64 = np.iinfo(np.int64)
+_ROWS_AT_ONCE = 8192
 
 
 def id_column(ids: Sequence[Hashable]) -> pl.Series:
@@ -32,6 +35,18 @@ def find_id(ids: pl.Series, node: Hashable) -> int | None:
         return ids.index_of(str(node))
     number = pl.Series([str(node)]).cast(ids.dtype, strict=False).item()
     return ids.index_of(number) if number is not None and str(number) == str(node) else None
+
+
+def ids_at(ids: pl.Series, rows: NDArray[np.integer], block: Block | None = None) -> pl.Series:
+    """`ids.gather`, which for integer ids is several times faster this way."""
+    if ids.dtype != pl.Int64:
+        return ids.gather(rows.view(np.uint32))
+    numbers, taken = ids.to_numpy(), (block or Block()).zeros(len(rows), np.int64)
+    # NumPy widens the rows before it uses them, so give it as many as stay in the cache.
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        numbers.take(rows[part], out=taken[part], mode="wrap")
+    return pl.Series(ids.name, taken)
 
 
 def written_length(numbers: NDArray[np.int64]) -> int:

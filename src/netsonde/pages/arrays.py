@@ -31,8 +31,10 @@ def record(kind: np.dtype[np.void], **values: object) -> Record:
     return row
 
 
+# `lean` is a strategy's hint of how far along the next page, from 0 to 1, its next node will be.
 METER = fields(
     u8="random",
+    f8="lean",
     i8="""
         max_calls max_explored max_list page_size lookup_batch first_side last_side
         nodes settled explored edges slots lists calls steps

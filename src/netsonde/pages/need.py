@@ -6,11 +6,13 @@ kernel keeps its place in its state arrays, and draws no random number between t
 need.
 """
 
-from netsonde.compiled import inline
+import numpy as np
+
+from netsonde.compiled import inline, prefetch
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.lists import find_page, list_of
-from netsonde.pages.receive import buy_lookup, buy_page, buy_random, has_slots
+from netsonde.pages.receive import buy_lookup, buy_page, buy_random, has_slots, warm_lists
 
 # How many entries of a list are searched, per place in a look-up, for other nodes to look up.
 _LOOKUP_REACH = 8
@@ -34,8 +36,18 @@ def need_step(pages: Pages, node: int) -> bool:
 @inline
 def visit(pages: Pages, node: int, walker: int) -> None:
     meter = pages.meter
-    pages.trace[meter.steps], pages.walkers[meter.steps] = node, walker
+    pages.trace[np.uint64(meter.steps)] = node
+    if walker:
+        pages.walkers[meter.steps] = walker
     meter.steps += 1
+
+
+@inline
+def expect(pages: Pages, soon: int, later: int) -> None:
+    """A hint of two nodes whose lists will be needed, which changes nothing but the speed."""
+    if pages.meter.simulated:
+        warm_lists(pages, pages.keys[soon])
+        prefetch(pages.supply.offsets, (1 + pages.meter.directed) * pages.keys[later])
 
 
 @inline

@@ -6,7 +6,7 @@ note of why not. The driver then deals with the cause and runs the kernel again.
 
 import numpy as np
 
-from netsonde.compiled import inline
+from netsonde.compiled import inline, prefetch
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record
 from netsonde.pages.chance import scramble
@@ -21,6 +21,8 @@ def buy_page(pages: Pages, node: int, side: int, number: int) -> bool:
         return False
     if meter.simulated:
         start, stop, total, status, last = _simulated_page(pages, pages.keys[node], side, number)
+        if stop > start and meter.lean:
+            warm_lists(pages, pages.supply.neighbors[start + int(meter.lean * (stop - start))])
     else:
         reply = pages.supply.replies[meter.calls]
         start, stop, total, status, last = (
@@ -100,6 +102,17 @@ def has_slots(pages: Pages, slots: int) -> bool:
 
 
 @inline
+def warm_lists(pages: Pages, key: int) -> None:
+    """Start loading a simulated node's lists, since waiting for memory is most of a call's time."""
+    supply, sides = pages.supply, 1 + pages.meter.directed
+    start = np.int64(supply.offsets[np.uint64(sides * key)])
+    stop = np.int64(supply.offsets[np.uint64(sides * key + sides)])
+    for entry in start, min(start + 16, stop - 1), min(start + 32, stop - 1):
+        prefetch(supply.neighbors, entry)
+        prefetch(supply.edges, entry)
+
+
+@inline
 def _may_call(pages: Pages, kind: int, node: int, side: int, number: int, size: int) -> bool:
     meter = pages.meter
     if meter.calls >= meter.max_calls or meter.explored >= meter.max_explored:
@@ -135,7 +148,8 @@ def _simulated_page(
     if len(supply.statuses) and supply.statuses[key] != codes.OPEN:
         return 0, 0, codes.UNKNOWN, supply.statuses[key], True
     row = 2 * key + side if meter.directed else key
-    start, length = supply.offsets[row], supply.offsets[row + 1] - supply.offsets[row]
+    start = np.int64(supply.offsets[row])
+    length = supply.offsets[row + 1] - start
     if len(supply.page_marks):
         marks = supply.page_marks[int(scramble(np.uint64(row)) % np.uint64(MARK_STARTS)) :]
         mark = min(number, len(marks) - 2)
@@ -152,12 +166,17 @@ def _take_entries(pages: Pages, node: int, side: int, start: int, stop: int) -> 
     meter, supply = pages.meter, pages.supply
     nodes, slots, edges = np.uint32(meter.nodes), np.uint32(meter.slots), np.uint32(meter.edges)
     own_ends, far_ends = (pages.targets, pages.sources) if side else (pages.sources, pages.targets)
-    own_key = pages.keys[node]
+    own_key, sides = pages.keys[node], 1 + meter.directed
+    for entry in range(np.uint64(start), np.uint64(stop)):
+        prefetch(supply.index_of, supply.neighbors[entry])
+        prefetch(supply.shown, supply.edges[entry])
+        prefetch(supply.offsets, sides * supply.neighbors[entry])
     # Whether a node or an edge is new is a coin toss, so write either way and never branch on it.
     for entry in range(np.uint64(start), np.uint64(stop)):
         key, edge = supply.neighbors[entry], supply.edges[entry]
         known_as = supply.index_of[key]
         index = np.uint32(known_as - 1) if known_as else nodes
+        prefetch(pages.nodes, index)
         pages.keys[nodes] = key
         supply.index_of[key] = index + 1
         nodes = np.uint32(nodes + (known_as == 0))

@@ -51,7 +51,7 @@ class Supply(NamedTuple):
     """By edge key: one bit for each end whose list has shown the edge."""
 
     # Simulators only.
-    offsets: Array = np.empty(0, np.int64)
+    offsets: Array = np.empty(0, np.uint32)
     """Where each list starts. A directed graph has a key's out-list, then its in-list."""
     statuses: Array = np.empty(0, np.uint8)
     """By key: why its lists are refused, or OPEN."""

@@ -34,12 +34,12 @@ def adjacency(graph: Graph) -> Adjacency:
     if graph not in _in_given_order:
         sides = 1 + graph.directed
         zeros = Block().zeros
-        offsets = zeros(sides * graph.num_nodes + 2, np.int64)
+        offsets = zeros(sides * graph.num_nodes + 2, np.uint32)
         neighbors, edges = zeros((2, 2 * graph.num_edges), np.uint32)
         _fill_lists(
             _frozen(graph.sources), _frozen(graph.targets), sides, offsets, neighbors, edges
         )
-        offsets, lengths = offsets[:-1], np.diff(offsets[:-1]).reshape(-1, sides)
+        offsets, lengths = offsets[:-1], np.diff(offsets[:-1]).astype(np.int64).reshape(-1, sides)
         _in_given_order[graph] = Adjacency(
             offsets,
             neighbors[: offsets[-1]],

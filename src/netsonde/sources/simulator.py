@@ -12,7 +12,7 @@ from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
-from netsonde.graph.ids import find_id
+from netsonde.graph.ids import find_id, ids_at
 from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.api import Api, as_api
@@ -140,6 +140,7 @@ class _SimulatorFeed(Feed):
             if terms.scope.needs_attributes:
                 outside &= source.statuses != codes.PRIVATE
             self._statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
+        refusing = terms.scope or source.private or source.hidden_lists
         zeros = Block().zeros
         self.supply = Supply(
             neighbors=lists.neighbors,
@@ -152,7 +153,7 @@ class _SimulatorFeed(Feed):
             index_of=zeros(graph.num_nodes, np.uint32),
             shown=zeros(graph.num_edges, np.uint8),
             offsets=lists.offsets,
-            statuses=self._statuses,
+            statuses=self._statuses if refusing else Supply().statuses,
             page_marks=source.page_marks,
         )
         self.room = self._likely_room()
@@ -245,7 +246,8 @@ class _SimulatorFeed(Feed):
         }
 
     def node_table(self, keys: Array) -> pl.DataFrame:
-        return self._graph.nodes[keys]
+        nodes = self._graph.nodes
+        return nodes[keys] if nodes.width > 1 else ids_at(nodes["id"], keys).to_frame()
 
     def edge_table(self, edge_keys: Array) -> pl.DataFrame | None:
         attributes = self._graph.edge_attributes

@@ -66,7 +66,10 @@ class Tape(Feed):
         return checked(request, self._fetch(request))
 
     def _draw(self) -> bool:
-        if self._repeated_draws > _REPEATS_PER_NODE * len(self._drawn) and not self._terms.budget.steps:
+        if (
+            self._repeated_draws > _REPEATS_PER_NODE * len(self._drawn)
+            and not self._terms.budget.steps
+        ):
             return False
         reply = self._ask(Request("random"))
         keys = self._intern(reply.neighbors)

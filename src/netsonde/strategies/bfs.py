@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from netsonde.compiled import kernel
 from netsonde.pages.arrays import Pages, Room
-from netsonde.pages.need import need_step, visit
+from netsonde.pages.need import expect, need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.strategies.base import Compiled
 
@@ -20,6 +20,7 @@ def _search(pages: Pages, state: Nothing) -> None:
     meter = pages.meter
     while meter.steps < meter.nodes and need_step(pages, meter.steps):
         visit(pages, meter.steps, 0)
+        expect(pages, min(meter.steps + 3, meter.nodes - 1), min(meter.steps + 7, meter.nodes - 1))
 
 
 @dataclass

@@ -9,7 +9,7 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import UNLIMITED, Budget
 from netsonde.pages.chance import below, happens
-from netsonde.pages.need import need_step, visit
+from netsonde.pages.need import expect, need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
@@ -32,6 +32,8 @@ def _burn(pages: Pages, state: _State) -> None:
         if not need_step(pages, node):
             return
         visit(pages, node, 0)
+        soon, later = min(meter.steps + 3, fire.lit - 1), min(meter.steps + 7, fire.lit - 1)
+        expect(pages, node_at(line, soon), node_at(line, later))
         _spread(pages, state, pages.nodes[node])
         if meter.steps == fire.lit and fire.rekindle and fire.lit < meter.nodes:
             _light(state, node_at(line, fire.lit + below(meter, meter.nodes - fire.lit)))
@@ -43,9 +45,12 @@ def _spread(pages: Pages, state: _State, node: Record) -> None:
     meter, fire, line = pages.meter, state.fire, state.line
     first = fire.lit
     for neighbor in pages.slots[node.start : node.start + node.size]:
-        unlit = place_of(line, neighbor) >= fire.lit and pages.nodes[neighbor].status == codes.OPEN
-        if unlit and happens(meter, fire.burn):
-            _light(state, neighbor)
+        place = place_of(line, neighbor)
+        burns = happens(meter, fire.burn) & (place >= fire.lit)
+        burns &= pages.nodes[neighbor].status == codes.OPEN
+        # A coin toss is too hard to predict, so a spared node is moved to where it is.
+        move(line, neighbor, place + burns * (fire.lit - place))
+        fire.lit += burns
     if fire.lit - first > fire.most:
         for place in range(first, first + fire.most):
             move(line, node_at(line, place + below(meter, fire.lit - place)), place)

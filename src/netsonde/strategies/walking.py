@@ -13,14 +13,15 @@ import numpy as np
 from netsonde.compiled import inline
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import below
+from netsonde.pages.chance import uniform
 from netsonde.pages.lists import list_of
 from netsonde.pages.need import visit
 from netsonde.pages.supply import Array
 from netsonde.strategies.base import Compiled
 
 # `target` is the node it will try next, found at `slot`; the slot is UNKNOWN before any move.
-WALKER = fields(i8="home position target slot")
+# `draw` will choose its next neighbour. It is drawn a step ahead, to serve as a hint.
+WALKER = fields(f8="draw", i8="home position target slot")
 WALK = fields(f8="restart odds", i8="turn", b1="screened")
 
 
@@ -77,7 +78,10 @@ def aim(pages: Pages, walker: Record, entry: int) -> None:
 
 @inline
 def aim_at_random(pages: Pages, walker: Record) -> None:
-    aim(pages, walker, below(pages.meter, pages.nodes[walker.position].size))
+    meter = pages.meter
+    draw = walker.draw if walker.slot >= 0 else uniform(meter)
+    walker.draw = meter.lean = uniform(meter)
+    aim(pages, walker, int(draw * pages.nodes[walker.position].size))
 
 
 @inline
