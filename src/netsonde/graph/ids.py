@@ -41,7 +41,7 @@ def ids_at(ids: pl.Series, rows: NDArray[np.integer], block: Block | None = None
     """`ids.gather`, which for integer ids is several times faster this way."""
     if ids.dtype != pl.Int64:
         return ids.gather(rows.view(np.uint32))
-    numbers, taken = ids.to_numpy(), (block or Block()).zeros(len(rows), np.int64)
+    numbers, taken = ids.to_numpy(), (block or Block()).empty(len(rows), np.int64)
     # NumPy widens the rows before it uses them, so give it as many as stay in the cache.
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)

@@ -93,22 +93,22 @@ class Pages(NamedTuple):
 
 
 def allocate(meter: Record, supply: Supply, room: Room) -> Pages:
-    zeros = Block().zeros
+    block = Block()
     return Pages(
         meter=meter,
         supply=supply,
-        nodes=zeros(room.nodes, NODE),
-        keys=zeros(room.nodes, np.uint32),
+        nodes=block.zeros(room.nodes, NODE),
+        keys=block.empty(room.nodes, np.uint32),
         counts=np.empty((room.nodes, 2), np.int32),  # apart, since few APIs give any
-        lists=zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
-        explored=zeros(room.calls, np.uint32),
-        calls=zeros(room.calls, CALL),
-        slots=zeros(room.slots, np.uint32),
-        sources=zeros(room.edges, np.uint32),
-        targets=zeros(room.edges, np.uint32),
-        edge_keys=zeros(room.edges, np.uint32),
-        trace=zeros(room.steps, np.uint32),
-        walkers=zeros(room.steps, np.uint32),
+        lists=block.zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
+        explored=block.empty(room.calls, np.uint32),
+        calls=block.empty(room.calls, CALL),
+        slots=block.empty(room.slots, np.uint32),
+        sources=block.empty(room.edges, np.uint32),
+        targets=block.empty(room.edges, np.uint32),
+        edge_keys=block.empty(room.edges, np.uint32),
+        trace=block.empty(room.steps, np.uint32),
+        walkers=np.zeros(room.steps, np.uint32),  # apart, since most crawls have one walker
     )
 
 

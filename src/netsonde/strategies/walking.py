@@ -21,7 +21,7 @@ from netsonde.strategies.base import Compiled
 
 # `target` is the node it will try next, found at `slot`; the slot is UNKNOWN before any move.
 # `draw` will choose its next neighbour. It is drawn a step ahead, to serve as a hint.
-WALKER = fields(f8="draw", i8="home position target slot")
+WALKER = fields(f8="draw", i8="slot", u4="home position target")
 WALK = fields(f8="restart odds", i8="turn", b1="screened")
 
 

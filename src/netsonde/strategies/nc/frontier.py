@@ -51,11 +51,11 @@ def empty_frontier(room: Room, sides: int, by_variance: bool) -> Frontier:
     return Frontier(
         record(_SAMPLE, by_variance=by_variance),
         block.zeros(sides * room.nodes, _END),
-        block.zeros(room.edges, _EDGE),
+        block.empty(room.edges, _EDGE),
         empty_groups(room.edges, block),
         empty_heap(items, block),
-        block.zeros(items, np.uint32),
-        block.zeros(room.edges, np.uint32),
+        block.empty(items, np.uint32),
+        block.empty(room.edges, np.uint32),
     )
 
 

@@ -32,9 +32,9 @@ class Groups(NamedTuple):
 def empty_groups(edges: int, block: Block) -> Groups:
     return Groups(
         record(_TALLY, buckets=2),
-        block.zeros(edges + 1, _GROUP),
+        block.empty(edges + 1, _GROUP),
         block.zeros(2 * edges + 2, np.uint32),
-        block.zeros(4 * edges + 4, np.uint32),
+        block.empty(4 * edges + 4, np.uint32),
         block.zeros(edges, _MEMBERSHIP),
     )
 

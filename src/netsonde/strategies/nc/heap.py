@@ -19,7 +19,10 @@ class Heap(NamedTuple):
 
 
 def empty_heap(items: int, block: Block) -> Heap:
-    return Heap(block.zeros(items + 1, float), *block.zeros((2, items + 1), np.uint32))
+    keys, places = block.empty(items + 1, float), block.zeros(items, np.uint32)
+    heap = Heap(keys, block.empty(items + 1, np.uint32), places)
+    heap.items[0] = 0
+    return heap
 
 
 @helper
