@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.backbones.nc_score import z_score
-from netsonde.compiled import helper, inline
+from netsonde.compiled import helper, inline, prefetch
 from netsonde.memory import Block
 from netsonde.pages.arrays import Record, Room, fields, record
 from netsonde.pages.chance import below
@@ -31,7 +31,7 @@ from netsonde.strategies.nc.heap import Heap, empty_heap, put, remove
 _END = fields(f8="strength parked_until", u4="latest", b1="scanned anchors")
 # `anchor` is the explored end, `end` the discovered one, `earlier` that end's last edge plus one.
 _EDGE = fields(f8="weight", u4="anchor end earlier")
-_SAMPLE = fields(f8="total", b1="by_variance")
+_SAMPLE = fields(f8="total", i8="taken", b1="by_variance")
 
 
 class Frontier(NamedTuple):
@@ -64,18 +64,27 @@ def add_edge(frontier: Frontier, index: int, weight: float, anchor: int, at: int
     """Add an edge whose weight is in the strengths already."""
     edge, end = frontier.edges[index], frontier.ends[at]
     first, parked = not end.latest, end.strength <= end.parked_until
-    if not parked:
+    if not (first or parked):
         withdraw(frontier, at)
     edge.weight, edge.anchor, edge.end, edge.earlier = weight, anchor, at, end.latest
     end.latest, end.scanned = index + 1, False
     if first:
-        _group(frontier, at)
+        _join(frontier, index, end.strength)
     elif not parked:
         _park(frontier, at)
     else:
         key = _edge_bound(frontier, edge, end.parked_until)
         if key > frontier.heap.keys[frontier.heap.places[2 * at + 1]]:
             put(frontier.heap, 2 * at + 1, key)
+
+
+@inline
+def warm_end(frontier: Frontier, at: int) -> None:
+    """Start loading what a change at this end will read."""
+    latest = frontier.ends[at].latest - 1
+    prefetch(frontier.edges, latest)
+    prefetch(frontier.table.memberships, latest)
+    prefetch(frontier.heap.places, 2 * at + 1)
 
 
 @inline
@@ -128,11 +137,7 @@ def best_end(frontier: Frontier, meter: Record) -> int:
         frontier.taken[taken] = item
         taken += 1
 
-    for item in frontier.taken[:taken]:
-        if item & 1:
-            _park(frontier, item >> 1)
-        else:
-            _offer(frontier, item >> 1)
+    sample.taken = taken
     for index in frontier.tied[:tied]:
         tied_edges += groups[index].size
     place = below(meter, tied_edges)
@@ -143,17 +148,31 @@ def best_end(frontier: Frontier, meter: Record) -> int:
     return -1
 
 
+@inline
+def put_back(frontier: Frontier) -> None:
+    """Return to the heap, under fresh bounds, what `best_end` took from it."""
+    for item in frontier.taken[: frontier.sample.taken]:
+        if item & 1:
+            _park(frontier, item >> 1)
+        else:
+            _offer(frontier, item >> 1)
+
+
 @helper
 def _group(frontier: Frontier, at: int) -> None:
     end = frontier.ends[at]
     end.parked_until, following = 0, end.latest
     while following:
-        edge = frontier.edges[following - 1]
-        anchor = frontier.ends[edge.anchor]
-        made = join(frontier.table, following - 1, edge.weight, anchor.strength, end.strength)
-        if made:
-            _offer(frontier, made)
-        following = edge.earlier
+        _join(frontier, following - 1, end.strength)
+        following = frontier.edges[following - 1].earlier
+
+
+@inline
+def _join(frontier: Frontier, index: int, strength: float) -> None:
+    edge = frontier.edges[index]
+    made = join(frontier.table, index, edge.weight, frontier.ends[edge.anchor].strength, strength)
+    if made:
+        _offer(frontier, made)
 
 
 @helper

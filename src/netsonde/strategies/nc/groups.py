@@ -17,7 +17,7 @@ from netsonde.pages.supply import Array
 # Its members lie in pool[start : start + size]. `next` chains a bucket, or the unused groups.
 _GROUP = fields(f8="n a b", u4="start size capacity next")
 _MEMBERSHIP = fields(u4="group place")
-_TALLY = fields(i8="made unused buckets pool_used edges")
+_TALLY = fields(i8="made unused buckets pool_used edges", u4="latest")
 
 
 class Groups(NamedTuple):
@@ -39,16 +39,14 @@ def empty_groups(edges: int, block: Block) -> Groups:
     )
 
 
-@helper
+@inline
 def join(table: Groups, edge: int, n: float, a: float, b: float) -> int:
     """Put the edge in its group. Gives the group if that is new, and otherwise zero."""
     tally, groups = table.tally, table.groups
-    index = table.buckets[_bucket(table, n, a, b)]
-    while index and not (groups[index].n == n and groups[index].a == a and groups[index].b == b):
-        index = groups[index].next
-    new = not index
-    if new:
-        index = _make(table, n, a, b)
+    # The new neighbours of one node mostly go to one group.
+    if not (tally.latest and groups[tally.latest].size and _is(groups[tally.latest], n, a, b)):
+        tally.latest = _find(table, n, a, b)
+    index: int = tally.latest
     group = groups[index]
     if group.size == group.capacity:
         _enlarge(table, group)
@@ -56,7 +54,20 @@ def join(table: Groups, edge: int, n: float, a: float, b: float) -> int:
     table.memberships[edge].group, table.memberships[edge].place = index, group.size
     group.size += 1
     tally.edges = max(tally.edges, edge + 1)
-    return index if new else 0
+    return index if group.size == 1 else 0
+
+
+@helper
+def _find(table: Groups, n: float, a: float, b: float) -> int:
+    index: int = table.buckets[_bucket(table, n, a, b)]
+    while index and not _is(table.groups[index], n, a, b):
+        index = table.groups[index].next
+    return index or _make(table, n, a, b)
+
+
+@inline
+def _is(group: Record, n: float, a: float, b: float) -> bool:
+    return bool(group.n == n and group.a == a and group.b == b)
 
 
 @helper
@@ -131,7 +142,7 @@ def _double_buckets(table: Groups) -> None:
         _chain(table, index)
 
 
-@inline
+@helper
 def _enlarge(table: Groups, group: Record) -> None:
     tally, capacity = table.tally, max(2 * group.size, 1)
     if tally.pool_used + capacity > len(table.pool):

@@ -10,7 +10,7 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
 from netsonde.pages.chance import below
-from netsonde.pages.need import edge_weight, need_step, visit
+from netsonde.pages.need import edge_weight, expect, need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
@@ -19,7 +19,9 @@ from netsonde.strategies.nc.frontier import (
     add_edge,
     best_end,
     empty_frontier,
+    put_back,
     rescore,
+    warm_end,
     withdraw,
 )
 
@@ -50,6 +52,9 @@ def _sample(pages: Pages, state: _State) -> None:
             place.target = _random_neighbor(pages, frontier)
         else:
             place.target = best_end(frontier, meter) // sides
+            expect(pages, max(place.target, 0), 0)
+            warm_end(frontier, sides * max(place.target, 0))
+            put_back(frontier)
 
 
 @inline
@@ -69,6 +74,7 @@ def _absorb(pages: Pages, frontier: Frontier, first: int) -> None:
         for end in _ends(pages, edge):
             ends[end].strength += weight
             unsettling |= ends[end].anchors
+            warm_end(frontier, end)
     if unsettling:
         _rescore_anchored(pages, frontier, first)
     for edge in range(first, meter.edges):
