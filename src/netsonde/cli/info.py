@@ -16,12 +16,19 @@ def info(
     weight: options.Weight = None,
     columns: options.Columns = None,
     file_format: options.Format = None,
+    header: options.Header = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
     """Describe a graph file, and say how it was read."""
     from netsonde.graph.summary import describe
 
-    about = describe(options.load_graph(file, attributes, directed, weight, columns, file_format))
+    about = describe(
+        options.load_graph(
+            file, attributes, directed, weight, columns, file_format, header, separator, encoding
+        )
+    )
     if json:
         print_json(asdict(about))
         return

@@ -39,6 +39,13 @@ Columns = Annotated[
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The file's format, such as 'matrix'.")
 ]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+]
+Separator = Annotated[str | None, Option(metavar="CHAR", help="What parts the cells of a row.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="For text that is not Unicode, such as cp1252.")
+]
 
 
 def load_graph(
@@ -48,6 +55,9 @@ def load_graph(
     weight: str | None,
     columns: str | None,
     file_format: str | None,
+    header: bool | None,
+    separator: str | None,
+    encoding: str | None,
 ) -> "Graph":
     """Read the file, and say how it was read."""
     from netsonde.cli.progress import working
@@ -61,6 +71,9 @@ def load_graph(
             weight=False if weight == "none" else weight,
             columns=None if columns is None else [name.strip() for name in columns.split(",")],
             format=file_format,
+            header=header,
+            separator="\t" if separator in ("tab", r"\t") else separator,
+            encoding=encoding,
         )
     for line in graph.notes:
         note(line)

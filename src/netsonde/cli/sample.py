@@ -75,6 +75,9 @@ def sample(
     weight: options.Weight = None,
     columns: options.Columns = None,
     file_format: options.Format = None,
+    header: options.Header = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
     """Crawl a network on a budget, and write the sample."""
@@ -89,15 +92,14 @@ def sample(
     wanted = defaultdict(list)
     for name, value in options.pairs("--within", within):
         wanted[name].append(value)
-    if out:
-        check_target(out)
-        if out.exists() and out.resolve() in (
-            Path(source).resolve(),
-            attributes and attributes.resolve(),
-        ):
-            raise InputError(f"--out would overwrite the input, {out}. Choose another name.")
+    inputs = [path for path in (Path(source), attributes) if path and path.exists()]
+    for target in check_target(out) if out else ():
+        if target.exists() and any(map(target.samefile, inputs)):
+            raise InputError(f"--out would overwrite the input, {target}. Choose another name.")
 
-    graph = options.load_graph(source, attributes, directed, weight, columns, file_format)
+    graph = options.load_graph(
+        source, attributes, directed, weight, columns, file_format, header, separator, encoding
+    )
     with crawling() as progress:
         crawl = sampling.sample(
             _simulated(graph, api, simulate),
