@@ -92,7 +92,7 @@ def test_a_strategy_from_the_working_folder(run, tmp_path):
         ("edges.csv --api SPLL --method uvs", "needs random access"),
         ("edges.csv --time soon", "soon"),
         ("edges.csv --calls -1", "at least 0"),
-        ("edges.csv --calls many", "many"),
+        ("edges.csv --calls many", "--calls"),
         ("edges.csv --option seed=1", "not an option"),
         ("edges.csv --simulate page_size=x", "page_size"),
         ("edges.csv --out edges.csv", "overwrite"),

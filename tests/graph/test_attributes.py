@@ -42,6 +42,10 @@ def test_names_are_used_where_the_id_column_does_not_fit(tmp_path):
     assert joined(tmp_path, "id,name\n1,a\n2,b\n", "a b\n").rows() == [("a", 1), ("b", 2)]
 
 
+def test_accents_match_however_they_are_stored(tmp_path):
+    assert joined(tmp_path, "id,x\nZoe\u0308,1\nb,2\n", "Zoë b\n").rows() == [("Zoë", 1), ("b", 2)]
+
+
 def test_a_table_in_memory(tmp_path):
     graph = read(tmp_path, "1 2\n", attributes=pd.DataFrame({"id": [2, 1], "x": ["b", "a"]}))
     assert graph.nodes.rows() == [(1, "a"), (2, "b")]

@@ -1,5 +1,6 @@
 """The command. Its modules import the library only once a command runs, so that help is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ import typer
 
 from netsonde import __version__
 from netsonde.cli import demo, info, sample
+from netsonde.cli.groups import with_groups
 from netsonde.cli.output import Notes, note
 from netsonde.errors import InputError, NetsondeError
 
@@ -20,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in demo.demo, info.info, sample.sample:
-    app.command()(command)
+    app.command()(with_groups(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -40,6 +42,8 @@ def _root(
 
 def main() -> None:
     """Exits with 0 when done, 2 on wrong input, 130 when interrupted and 1 on anything else."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("netsonde")
     logger.handlers, logger.propagate = [Notes()], False
     logger.setLevel(logging.INFO)

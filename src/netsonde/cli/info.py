@@ -7,28 +7,19 @@ from typer import Argument
 
 from netsonde.cli import options
 from netsonde.cli.output import print_facts, print_json, some_of
+from netsonde.cli.reading import Reading
 
 
 def info(
     file: Annotated[str, Argument(metavar="FILE", help="A graph file.")],
-    attributes: options.Attributes = None,
-    directed: options.Directed = None,
-    weight: options.Weight = None,
-    columns: options.Columns = None,
-    file_format: options.Format = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    *,
+    reading: Reading,
     json: options.Json = False,
 ) -> None:
     """Describe a graph file, and say how it was read."""
     from netsonde.graph.summary import describe
 
-    about = describe(
-        options.load_graph(
-            file, attributes, directed, weight, columns, file_format, header, separator, encoding
-        )
-    )
+    about = describe(reading.graph(file))
     if json:
         print_json(asdict(about))
         return

@@ -13,6 +13,7 @@ from netsonde.cli import options
 from netsonde.cli.crawls import print_crawl
 from netsonde.cli.output import note
 from netsonde.cli.progress import crawling, working
+from netsonde.cli.reading import Reading
 from netsonde.durations import parse_duration
 from netsonde.errors import InputError
 from netsonde.strategies import registry
@@ -30,6 +31,7 @@ _FAULTS = ("order", "private", "hidden_lists", "count_error", "short_pages", "se
 
 def sample(
     source: Annotated[str, Argument(metavar="SOURCE", help="A graph file.")],
+    *,
     method: Annotated[str, Option(metavar="NAME", help=_METHODS)] = "nc",
     option: Annotated[
         list[str] | None,
@@ -70,14 +72,7 @@ def sample(
             help="Change the simulated API, such as page_size=40, reveals=total or private=0.2.",
         ),
     ] = None,
-    attributes: options.Attributes = None,
-    directed: options.Directed = None,
-    weight: options.Weight = None,
-    columns: options.Columns = None,
-    file_format: options.Format = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    reading: Reading,
     json: options.Json = False,
 ) -> None:
     """Crawl a network on a budget, and write the sample."""
@@ -92,14 +87,12 @@ def sample(
     wanted = defaultdict(list)
     for name, value in options.pairs("--within", within):
         wanted[name].append(value)
-    inputs = [path for path in (Path(source), attributes) if path and path.exists()]
+    inputs = [path for path in (Path(source), reading.attributes) if path and path.exists()]
     for target in check_target(out) if out else ():
         if target.exists() and any(map(target.samefile, inputs)):
             raise InputError(f"--out would overwrite the input, {target}. Choose another name.")
 
-    graph = options.load_graph(
-        source, attributes, directed, weight, columns, file_format, header, separator, encoding
-    )
+    graph = reading.graph(source)
     with crawling() as progress:
         crawl = sampling.sample(
             _simulated(graph, api, simulate),

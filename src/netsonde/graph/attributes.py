@@ -54,7 +54,7 @@ def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> G
     name = _id_name(table, ours)
     refuse_missing_ids(table[name], place, untyped=untyped)
     given = ids_from_text(table[name])[0] if untyped else ids_from_values(table[name])
-    theirs = ids_as_text(given)
+    theirs = _spelt_as(ours, ids_as_text(given))
     first = theirs.is_first_distinct()
     if not first.all():
         comparable = table.select(pl.exclude(pl.Object))
@@ -106,6 +106,18 @@ def _id_name(table: pl.DataFrame, ours: pl.Series) -> str:
         if ids_as_text(ids_from_values(column.drop_nulls())).is_in(ours.implode()).any():
             return name
     return likely
+
+
+def _spelt_as(ours: pl.Series, theirs: pl.Series) -> pl.Series:
+    """An accented letter can be stored in two ways, and programs differ in which they use."""
+    if not theirs.str.contains(r"[^\x00-\x7f]").any():
+        return theirs
+    normal = ours.str.normalize()
+    first = normal.is_first_distinct()
+    alike = theirs.str.normalize().replace_strict(
+        normal.filter(first), ours.filter(first), default=None
+    )
+    return theirs.zip_with(theirs.is_in(ours.implode()) | alike.is_null(), alike)
 
 
 def _extended(ids: pl.Series, more: pl.Series) -> pl.Series:

@@ -31,6 +31,7 @@ _END_NAMES = [
     ("sender", "recipient"),
     ("ego", "alter"),
 ]
+_NO_END = re.compile(r"(?i)(edge|row)?\W?_?(id|index|no|date|time|timestamp|year)")
 
 
 def named_ends(names: Sequence[str]) -> tuple[str, str] | None:
@@ -66,7 +67,20 @@ def choose_ends(names: Sequence[str], columns: Sequence[Column] | None) -> tuple
     suffix = names[1].removeprefix(names[0])
     if len(names) > 3 and suffix != names[1] and names[3] == names[2] + suffix:
         return names[0], names[2]
+    # As in "date, from_user, to_user" and "id, node1, node2".
+    if len(names) > 2 and _NO_END.fullmatch(names[0]) and _are_twins(names[1], names[2]):
+        return names[1], names[2]
+    if weight := weight_column(names[:2]):
+        raise InputError(
+            f"The column {weight!r} stands where an end should. Name them in columns=."
+        )
     return names[0], names[1]
+
+
+def _are_twins(first: str, second: str) -> bool:
+    pairs = [*_END_NAMES, ("1", "2"), ("_a", "_b")]
+    first, second = first.casefold(), second.casefold()
+    return any(one in first and first.replace(one, other) == second for one, other in pairs)
 
 
 def table_listing(

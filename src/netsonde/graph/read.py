@@ -42,6 +42,7 @@ def read_graph(
     *,
     attributes: object = None,
     directed: bool | None = None,
+    bipartite: bool = False,
     weight: Column | None = None,
     columns: Sequence[Column] | None = None,
     format: str | None = None,
@@ -54,6 +55,7 @@ def read_graph(
     Args:
         attributes: A table of node attributes, or its path.
         directed: By default what the file declares, and otherwise undirected.
+        bipartite: An edge list's sources and targets are different nodes, even with equal ids.
         weight: A column's name or position; "count" to count repeated rows; False for none.
         columns: The source and target columns, by name or by position from 0.
         format: One of `FORMATS`. By default it is told from the contents.
@@ -72,9 +74,14 @@ def read_graph(
         raise InputError(f"separator must be one ASCII character, not {separator!r}.")
     path = Path(path).expanduser()
     with files.blaming(path):
-        graph = build(
-            _listing(path, format, columns, header, separator, encoding), directed, weight
-        )
+        listing = _listing(path, format, columns, header, separator, encoding)
+        if flag("bipartite", bipartite):
+            if listing.numbered:
+                raise InputError("bipartite applies to lists of edges, and this lists its nodes.")
+            listing.bipartite = True
+        graph = build(listing, directed, weight)
+        if not graph.num_nodes and attributes is None:
+            raise InputError("The file has no edges.")
     return graph if attributes is None else with_attributes(graph, attributes, encoding)
 
 

@@ -117,7 +117,7 @@ def _regular(body: bytes, layout: Layout, line: int) -> Cells | None:
 
 def _any(body: bytes, layout: Layout, line: int) -> Cells:
     width, rows, lines = layout.width, [], []
-    text = io.StringIO("\n" * (line - 1) + body.decode(), newline=None)
+    text = io.StringIO("\n" * (line - 1) + body.decode(), newline="")
     for row in rows_of(text, layout.separator, strict=True):
         cells = row.cells
         if cells[0].startswith(("#", "%")) and _is_comment(cells, layout, body):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from netsonde.errors import InputError
 from netsonde.graph.edge_table import named_ends, table_listing
 from netsonde.graph.ids import ids_from_text
 from netsonde.graph.listing import Column, Listing, by_line, counted, refuse_line, weight_column
@@ -56,8 +55,6 @@ def read(
         names, cells = first, _without_repeated_headers(first, cells)
     else:
         names, cells = _names_in_comment(layout), cells.below(top)
-    if not len(cells.lines):
-        raise InputError("The file has a header and no edges.")
     table = cells.table(names or [""] * layout.width)
     if header and not first[0] and columns is None:
         if table.width < 3:

@@ -81,7 +81,9 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
             )
     if (null := data.find(b"\0")) >= 0:
         refuse_line(data.count(b"\n", 0, null) + 1, "There is a null byte, so this is not text.")
-    return data if b"\n" in data[:-2] else data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.find(b"\n", 0, -2) >= 0:
+        return data
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _at_most(stream: Any, limit: int) -> bytes:

@@ -141,7 +141,9 @@ def _separator(lines: list[str]) -> str:
         share = (max(split.values(), default=0) + split.total()) / (2 * len(widths) or 1)
         if share > best_share:
             best, best_share = mark, share
-    return best
+    filled = [line for line in lines if line.strip()]
+    aligned = len({len(line.split()) for line in filled}) == 1
+    return SPACE if best == "\t" and aligned and not all("\t" in line for line in filled) else best
 
 
 def _table_start(rows: list[Row]) -> int:
