@@ -71,9 +71,7 @@ def choose_ends(names: Sequence[str], columns: Sequence[Column] | None) -> tuple
     if len(names) > 2 and _NO_END.fullmatch(names[0]) and _are_twins(names[1], names[2]):
         return names[1], names[2]
     if weight := weight_column(names[:2]):
-        raise InputError(
-            f"The column {weight!r} stands where an end should. Name them in columns=."
-        )
+        raise InputError(f"The column {weight!r} stands where an end should; see columns=.")
     return names[0], names[1]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from netsonde.graph.ids import id_column
+from netsonde.graph.values import columns_of, renamed_apart
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.messages import SIDES, Attributes, Page, Request
@@ -256,15 +257,5 @@ def _grown(array: Array, least: int, fill: int = 0) -> Array:
 def _columns(
     rows: Mapping[int, Attributes], keys: Array, taken: tuple[str, ...]
 ) -> list[pl.Series]:
-    """One column an attribute. A name that the table needs for itself gets an underscore."""
     chosen = [rows.get(key, {}) for key in keys.tolist()] if rows else []
-    columns = []
-    for name in dict.fromkeys(name for row in chosen for name in row):
-        values = [row.get(name) for row in chosen]
-        label = f"{name}_" if name in taken else str(name)
-        kinds = set(map(type, values)) - {type(None)}
-        try:
-            columns.append(pl.Series(label, values, pl.Float64 if kinds == {int, float} else None))
-        except (TypeError, OverflowError, pl.exceptions.PolarsError):
-            columns.append(pl.Series(label, values, pl.Object))
-    return columns
+    return renamed_apart(columns_of(chosen), taken)
