@@ -68,8 +68,12 @@ def add_edge(frontier: Frontier, index: int, weight: float, anchor: int, at: int
         withdraw(frontier, at)
     edge.weight, edge.anchor, edge.end, edge.earlier = weight, anchor, at, end.latest
     end.latest, end.scanned = index + 1, False
-    if first:
+    if first and weight == np.floor(weight):
         _join(frontier, index, end.strength)
+    elif first:
+        # Few edges share a fractional weight, so looking for its group would be wasted.
+        end.parked_until = end.strength
+        put(frontier.heap, 2 * at + 1, _edge_bound(frontier, edge, end.strength))
     elif not parked:
         _park(frontier, at)
     else:
