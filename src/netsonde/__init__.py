@@ -3,11 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from netsonde.errors import InputError, NetsondeError, SourceError
+from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
 
 if TYPE_CHECKING:
     from netsonde.crawl.custom import Crawler as Crawler
     from netsonde.crawl.driver import Progress as Progress
+    from netsonde.crawl.playback import open_crawl as open_crawl
+    from netsonde.crawl.recording import resume as resume
     from netsonde.crawl.result import Crawl as Crawl
     from netsonde.crawl.sampling import sample as sample
     from netsonde.graph.convert import as_graph as as_graph
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from netsonde.pages.messages import Page as Page
     from netsonde.pages.messages import Request as Request
     from netsonde.sources.function import from_function as from_function
+    from netsonde.sources.services import connect as connect
     from netsonde.sources.simulator import simulate as simulate
     from netsonde.strategies.registry import register as register
 
@@ -33,15 +36,18 @@ _HOMES = {
     "Progress": "crawl.driver",
     "Request": "pages.messages",
     "as_graph": "graph.convert",
+    "connect": "sources.services",
     "describe": "graph.summary",
     "from_function": "sources.function",
+    "open_crawl": "crawl.playback",
     "read_graph": "graph.read",
     "register": "strategies.registry",
+    "resume": "crawl.recording",
     "sample": "crawl.sampling",
     "simulate": "sources.simulator",
 }
 
-__all__ = ["InputError", "NetsondeError", "SourceError"]
+__all__ = ["InputError", "NetsondeError", "SourceError", "StoreError"]
 __all__ += _HOMES
 
 

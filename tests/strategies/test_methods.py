@@ -136,7 +136,7 @@ def test_revealed_degrees_spare_lists(method):
         ("mrw", {"walkers": 0}, "at least 1"),
         ("nc", {"denominator": "sd"}, "Unknown denominator"),
         ("nowhere:nothing", {}, "Cannot load"),
-        (None, {}, "Unknown method"),
+        (3, {}, "Unknown method"),
     ],
 )
 def test_wrong_methods_and_options_are_named(method, options, message):

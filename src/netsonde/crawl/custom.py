@@ -7,12 +7,13 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.crawl import steps
-from netsonde.crawl.driver import Driver, Stop
+from netsonde.crawl.driver import Driver
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.budget import MAX_FREE_STEPS
 from netsonde.pages.messages import SIDES
 from netsonde.pages.supply import Array
+from netsonde.sources.base import Stop
 
 _STEPS_BETWEEN_CHECKS = 10_000
 

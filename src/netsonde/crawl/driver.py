@@ -9,21 +9,13 @@ import numpy as np
 
 from netsonde.crawl import steps
 from netsonde.pages import codes
-from netsonde.pages.arrays import METER, Pages, Room, allocate, carried_over, record
-from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS, UNLIMITED
+from netsonde.pages.arrays import Pages, Room, allocate, carried_over
+from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS
 from netsonde.pages.supply import Array
-from netsonde.sources.base import Source, Terms
-from netsonde.sources.simulator import Simulator
+from netsonde.sources.base import Feed, Source, Spent, Stop, Terms, new_meter
 from netsonde.strategies.base import Compiled, Strategy
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-
-
-class Stop(BaseException):
-    """Ends a crawl. Not an Exception, so that a user's strategy does not catch it by accident."""
-
-    def __init__(self, reason: str) -> None:
-        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -37,6 +29,11 @@ class Progress:
     seconds: float
     fraction: float | None
     """The share spent of the budget that is nearest its end, or None without a budget."""
+    left: dict[str, float]
+    """What remains of each budget: `seconds`, `calls`, `nodes` or `steps`."""
+    waiting_for: str | None = None
+    waiting_until: float | None = None
+    """In the seconds of `time.time()`."""
 
 
 class Driver:
@@ -47,37 +44,37 @@ class Driver:
         source: Source,
         terms: Terms,
         strategy: Strategy,
-        max_list: int | None,
-        random_state: int,
-        progress: Callable[[Progress], None] | None,
+        progress: Callable[[Progress], None] | None = None,
+        feed: Feed | None = None,
     ) -> None:
-        budget = terms.budget
-        self.source, self.strategy, self.budget, self.sides = source, strategy, budget, terms.sides
-        self.feed = source.open(terms)
-        self.meter = record(
-            METER,
-            random=random_state,
-            max_calls=budget.max_calls(source.api),
-            max_explored=budget.max_explored,
-            max_list=max_list or UNLIMITED,
-            page_size=source.api.page_size or 2**31,
-            lookup_batch=source.api.lookup_batch,
-            first_side=terms.sides[0],
-            last_side=terms.sides[-1],
-            simulated=isinstance(source, Simulator),
-            directed=source.directed,
-            offset_paging=source.api.paging == "offset",
-            states_total=self.feed.states_total,
-            whole_lists_only=strategy.whole_lists_only,
-            endless=budget.steps is not None,
-        )
-        self._room = self.feed.room._replace(steps=budget.steps or self.feed.room.steps)
-        self.pages = allocate(self.meter, self.feed.supply, self._room)
+        self.source, self.terms, self.strategy = source, terms, strategy
+        self.budget, self.sides = terms.budget, terms.sides
+        self.feed = feed or source.open(terms)
+        self.meter = new_meter(source, terms, self.feed)
+        self.allocate()
+        if self.feed.line and progress:
+            self.feed.line.on_wait = self._report
         self.starts: Array = np.empty(0, np.int64)
         self.state: Any = None
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
         self._steps_between_pauses = 256
+
+    def allocate(self) -> None:
+        self._room = self.feed.room._replace(steps=self.budget.steps or self.feed.room.steps)
+        self.pages = allocate(self.meter, self.feed.supply, self._room)
+
+    @property
+    def spent(self) -> Spent:
+        if self.source.live and self.feed.line:
+            return self.feed.line.spent
+        return Spent(self.source.api.seconds_for(int(self.meter["calls"])))
+
+    def answer(self) -> bool:
+        """Have the source supply what the meter asks for. False if there is nothing to draw."""
+        answered = self.feed.answer(self.pages)
+        self.pages = Pages(self.meter, self.feed.supply, *self.pages[2:])
+        return answered
 
     def run(self, kernel: Callable[..., object], *arguments: object) -> None:
         """Run a kernel until it has what it needs, or raise Stop."""
@@ -110,9 +107,7 @@ class Driver:
                 self._make_room(int(meter["wanted"]))
             elif halt == codes.PAUSE:
                 self._pause()
-            elif self.feed.answer(self.pages):
-                self.pages = self.pages._replace(supply=self.feed.supply)
-            else:
+            elif not self.answer():
                 raise Stop("exhausted")
             self._report()
 
@@ -168,21 +163,20 @@ class Driver:
                 raise Stop("stalled")
         return paid_at + min((free // interval + 1) * interval, MAX_FREE_STEPS)
 
-    def _report(self) -> None:
+    def _report(self, waiting_for: str | None = None, until: float | None = None) -> None:
         if not self._progress or time.monotonic() < self._reported_at + _SECONDS_BETWEEN_REPORTS:
             return
-        self._reported_at, meter = time.monotonic(), self.meter
-        limits = [
-            (meter["calls"], meter["max_calls"]),
-            (meter["explored"], meter["max_explored"]),
-            (meter["steps"], self.budget.steps or UNLIMITED),
-        ]
-        shares = [float(spent / limit) for spent, limit in limits if 0 < limit < UNLIMITED]
-        explored, nodes, edges, calls = (
-            int(meter[name]) for name in ("explored", "nodes", "edges", "calls")
+        self._reported_at, seconds = time.monotonic(), self.spent.seconds
+        explored, nodes, edges, calls, steps = (
+            int(self.meter[name]) for name in ("explored", "nodes", "edges", "calls", "steps")
         )
-        seconds = self.source.api.seconds_for(calls)
-        self._progress(Progress(explored, nodes, edges, calls, seconds, max(shares, default=None)))
+        spent = {"seconds": seconds, "calls": calls, "nodes": explored, "steps": steps}
+        limits = {name: limit for name in spent if (limit := getattr(self.budget, name))}
+        fraction = max((spent[name] / limit for name, limit in limits.items()), default=None)
+        left = {name: max(limit - spent[name], 0) for name, limit in limits.items()}
+        self._progress(
+            Progress(explored, nodes, edges, calls, seconds, fraction, left, waiting_for, until)
+        )
 
 
 def _can_find_more(pages: Pages, origins: Array) -> bool:

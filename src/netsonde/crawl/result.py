@@ -1,40 +1,65 @@
 """The result of a crawl. Everything in it is worked out from the pages, on first use."""
 
+import secrets
+from collections.abc import Callable, Collection
+from copy import copy
+from dataclasses import astuple
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from netsonde.crawl.driver import Driver
+from netsonde.crawl.goals import why_no_estimates
+from netsonde.crawl.plan import Plan
+from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_at
+from netsonde.graph.pseudonyms import pseudonymized
 from netsonde.pages import codes
 from netsonde.pages.messages import SIDES, Request
 from netsonde.pages.supply import Array
+
+if TYPE_CHECKING:
+    from netsonde.crawl.store import Contents
 
 _STATUSES = (*codes.STATUS_NAMES, "partial")
 
 
 class Crawl:
-    """What a crawl found and what it cost. Made by `sample`."""
+    """What a crawl found and what it cost. Made by `sample`, `resume` and `open_crawl`."""
 
     def __init__(
-        self, driver: Driver, method: str, options: dict[str, Any], seed: int, stop_reason: str
+        self,
+        driver: Driver,
+        plan: Plan,
+        stop_reason: str,
+        store: Path | None = None,
+        contents: "Contents | None" = None,
     ) -> None:
         self._driver, self._pages, self._meter = driver, driver.pages, driver.meter
-        self.method = method
-        self.options = options
+        self._stored = contents
+        self.method = plan.method
+        self.options = plan.options
         """The method's options, defaults included."""
-        self.seed = seed
+        self.seed = plan.seed
         """The seed that repeats this crawl, also when none was given."""
+        self.budget, self.direction, self.max_list = plan.budget, plan.direction, plan.max_list
         self.stop_reason = stop_reason
-        """`budget`, `exhausted`, `stalled`, `finished`, `interrupted` or `failed`."""
+        self.store = store
+        """The path of its store, if it has one."""
         self.api = driver.source.api
         self.calls = int(self._meter["calls"])
-        self.seconds = self.api.seconds_for(self.calls)
+        self.seconds, self.failures, self.extra_calls = astuple(driver.spent)
+        self.opted_out = driver.feed.opted_out
+        """How many accounts were left out because they asked for that."""
+        self.supports_estimates = not why_no_estimates(
+            plan.method, plan.options, plan.direction, driver.source.directed
+        )
+        self.select: Callable[[], Graph] | None = None
         self.steps = int(self._meter["steps"])
         self.num_explored = int(self._meter["explored"])
         self.num_nodes = int(self._meter["nodes"])
@@ -46,7 +71,7 @@ class Crawl:
         """The sample: explored and discovered nodes, and every edge that a page showed."""
         pages, feed, edges = self._pages, self._driver.feed, slice(self._meter["edges"])
         return Graph(
-            feed.node_table(self._keys),
+            feed.node_table(self._keys, self._withheld),
             pages.sources[edges].view(np.int32),
             pages.targets[edges].view(np.int32),
             pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
@@ -57,6 +82,8 @@ class Crawl:
     @cached_property
     def selection(self) -> Graph:
         """The subgraph on the explored nodes, or the one that `nrs`, `edge` or `pies` defines."""
+        if self.select:
+            return self.select()
         return self._driver.strategy.selection(self.graph, self._pages, self._driver.state)
 
     @cached_property
@@ -125,20 +152,52 @@ class Crawl:
                 requests.append(Request("random"))
         return requests
 
-    def write(self, path: str | PathLike[str], *, selection: bool = False) -> list[Path]:
-        """Write the sample, with each node's status as the attribute `crawl_status`."""
-        if selection:
-            return self.selection.write(path)
-        graph = self.graph
-        nodes = graph.nodes.with_columns(crawl_status=self.nodes["status"].cast(pl.String))
-        return Graph(
-            nodes,
-            graph.sources,
-            graph.targets,
-            graph.weights,
-            directed=graph.directed,
-            edge_attributes=graph.edge_attributes,
-        ).write(path)
+    @cached_property
+    def fetched_at(self) -> pl.Series | None:
+        """When each call was answered, if the crawl has a store."""
+        if self.store is None:
+            return None
+        seconds = pl.Series("fetched_at", self._contents.fetched_at[: self.calls], pl.Float64)
+        return (seconds * 1000).cast(pl.Int64).cast(pl.Datetime("ms", "UTC"))
+
+    def write(
+        self,
+        path: str | PathLike[str],
+        *,
+        selection: bool = False,
+        pseudonymize: bool = False,
+        keep: Collection[str] = (),
+    ) -> list[Path]:
+        """Write the sample, with each node's status as the attribute `crawl_status`.
+
+        Args:
+            selection: Write `selection`, and not `graph`.
+            pseudonymize: Replace ids with keyed hashes, and drop all attributes but those to `keep`.
+                The key is the store's; without a store it is new each time.
+        """
+        if keep and not pseudonymize:
+            raise InputError("keep names the attributes that pseudonymize leaves in.")
+        graph = copy(self.selection if selection else self.graph)
+        status = [] if selection else [self.nodes["status"].cast(pl.String).alias("crawl_status")]
+        graph.nodes = graph.nodes.with_columns(status)
+        if pseudonymize:
+            key = self._contents.settings["pseudonym_key"] if self.store else secrets.token_hex(32)
+            kept = [keep] if isinstance(keep, str) else list(keep)
+            graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
+        return graph.write(path)
+
+    @cached_property
+    def _contents(self) -> "Contents":
+        from netsonde.crawl.store import read
+
+        assert self.store is not None
+        return self._stored or read(self.store)
+
+    @property
+    def _withheld(self) -> Array:
+        if not self.opted_out:
+            return np.empty(0, np.int64)
+        return np.flatnonzero(self._statuses == codes.OPTED_OUT)
 
     @property
     def _keys(self) -> Array:

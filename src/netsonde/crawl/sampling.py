@@ -1,32 +1,33 @@
 """`sample`: from a user's arguments to a finished crawl."""
 
-import dataclasses
 import inspect
+import logging
+import os
 import secrets
+import time
 from collections.abc import Callable
+from itertools import count
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from netsonde import checks
-from netsonde.crawl.custom import Crawler
-from netsonde.crawl.driver import Driver, Progress, Stop
+from netsonde.crawl.driver import Driver, Progress
+from netsonde.crawl.goals import GOALS, verdict, why_no_estimates
+from netsonde.crawl.plan import Method, Plan, name_of
 from netsonde.crawl.result import Crawl
-from netsonde.crawl.starts import begin
+from netsonde.crawl.running import run
 from netsonde.errors import InputError, SourceError
 from netsonde.pages.budget import Budget
-from netsonde.sources.base import Source, Terms
-from netsonde.sources.scope import Scope, Within
-from netsonde.sources.simulator import Simulator, simulate
-from netsonde.strategies import registry
-from netsonde.strategies.base import Strategy
+from netsonde.sources.base import Source
+from netsonde.sources.scope import Within
+from netsonde.sources.simulator import Simulator, as_source
 
-_DIRECTIONS = {"both": range(2), "out": range(1), "in": range(1, 2)}
+LIVE_MAX_LIST = 5000
 
 
 def sample(
     source: object,
-    method: str | Callable[..., object] = "nc",
+    method: Method | None = None,
     start: object = None,
     *,
     seconds: float | None = None,
@@ -34,6 +35,8 @@ def sample(
     nodes: int | None = None,
     steps: int | None = None,
     seed: int | None = None,
+    store: str | os.PathLike[str] | None = None,
+    goal: str | None = None,
     max_list: int | None = None,
     within: Within | None = None,
     direction: str = "both",
@@ -45,68 +48,57 @@ def sample(
     Unless the source is simulated, Ctrl-C returns the crawl so far, as `interrupted`.
 
     Args:
-        source: From `simulate` or `from_function`. A graph stands for `simulate(graph)`.
-        method: A method's name, or a function of a `Crawler`.
+        source: From `simulate`, `connect` or `from_function`. A graph stands for `simulate(graph)`.
+        method: A method's name, or a function of a `Crawler`. The default is `nc`, but a live
+            crawl must name a method or a goal.
         start: One id, several, or None for a random one.
         seconds: A budget of time on the API's clock.
         calls: A budget of calls.
         nodes: A budget of explored nodes.
         steps: A budget of visits. With it, a walk goes on even when it has seen everything.
         seed: The same seed gives the same crawl.
-        max_list: The most neighbours to read from one list.
+        store: A new file to keep every page in. A live crawl always has one.
+        goal: Chooses the method: `estimates`, `structure` or `neighborhood`.
+        max_list: The most neighbours to read from one list; 5,000 by default if live.
         within: Which nodes may be explored: a dict of attribute values, a Polars expression, a
             function of a dict of a node's `id` and attributes, or a collection of ids.
         direction: On a directed source, the lists to read: `out`, `in` or `both`.
         progress: Called with a `Progress` up to ten times a second.
         options: The method's own, such as `restart=0.15` for `rw`.
     """
-    source = source if isinstance(source, Source) else simulate(source)
-    budget = Budget(seconds, calls, nodes, steps)
-    seed = secrets.randbits(32) if seed is None else checks.whole_number("seed", seed, most=2**128)
-    if max_list is not None:
-        max_list = checks.whole_number("max_list", max_list, 1)
-    sides = _DIRECTIONS[checks.one_of("direction", direction, _DIRECTIONS)]
-    function = registry.user_function(method)
-    name = method if isinstance(method, str) else getattr(method, "__name__", repr(method))
-    try:
-        strategy = _strategy(name, function, options, source, budget)
-    except InputError as error:
-        raise InputError(f"Cannot sample with {name}: {error}") from None
-
-    # The strategy's draws and the source's are apart, so the source cannot change its choices.
-    rng = np.random.default_rng(seed)
-    random_state, user_seed = rng.integers(0, 2**63, 2).tolist()
-    terms = Terms(
-        rng,
-        sides if source.directed else _DIRECTIONS["out"],
-        budget,
-        None if within is None else Scope(within),
-        strategy.draw_plan(),
-        strategy.check_weights,
+    source = as_source(source)
+    method = _method(method, goal, source)
+    plan = Plan(
+        name_of(method),
+        options,
+        secrets.randbits(32) if seed is None else seed,
+        Budget(seconds, calls, nodes, steps),
+        LIVE_MAX_LIST if source.live and max_list is None else max_list,
+        direction,
+        within,
     )
-    driver = Driver(source, terms, strategy, max_list, random_state, progress)
+    plan.take(method, source)
+    objection = why_no_estimates(plan.method, plan.options, direction, source.directed)
+    if goal == "estimates" and objection:
+        raise InputError(f"This crawl would not support estimates, because {objection}.")
+    if source.live:
+        logging.getLogger("netsonde").warning(verdict(objection))
+    if source.live or store is not None:
+        from netsonde.crawl.recording import record
 
-    def result(reason: str) -> Crawl:
-        return Crawl(driver, name, options | dataclasses.asdict(strategy), seed, reason)
+        path = _free_name(source) if store is None else Path(store).expanduser()
+        return record(source, plan, start, path, progress)
 
+    driver = Driver(source, plan.terms(source), plan.strategy, progress)
     try:
-        begin(driver, start)
-        if function:
-            function(Crawler(driver, np.random.default_rng(user_seed)), **options)
-        elif len(driver.starts) or not strategy.random_starts(source):
-            driver.run_strategy()
-        left = driver.meter["settled"] < driver.meter["nodes"]
-        reason = "finished" if left and strategy.may_leave_nodes() else "exhausted"
-    except Stop as stop:
-        reason = stop.reason
+        return Crawl(driver, plan, run(driver, plan, start))
     except KeyboardInterrupt:
         if isinstance(source, Simulator):
             raise  # nothing is lost, and a loop over many crawls must not go on with a short one
-        return result("interrupted")
+        return Crawl(driver, plan, "interrupted")
     except SourceError as error:
-        error.crawl = result("failed")
+        error.crawl = Crawl(driver, plan, "failed")
         raise
-    return result("budget" if driver.meter["explored"] >= budget.max_explored else reason)
 
 
 def own_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -116,19 +108,21 @@ def own_options(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _strategy(
-    name: str,
-    function: Callable[..., object] | None,
-    options: dict[str, Any],
-    source: Source,
-    budget: Budget,
-) -> Strategy:
-    if function is None:
-        strategy = registry.built_in(name, options)
-        strategy.prepare(source, budget)
-        return strategy
-    try:
-        inspect.signature(function).bind(None, **options)
-    except TypeError as error:
-        raise InputError(f"it must take a Crawler and then its options ({error}).") from None
-    return Strategy()
+def _method(method: Method | None, goal: str | None, source: Source) -> Method:
+    if goal is not None:
+        suited = GOALS[checks.one_of("goal", goal, GOALS)]
+        return method or suited
+    if method is None and source.live:
+        raise InputError(
+            "A live crawl has no default method, since its calls cannot be taken back. Name a "
+            "method (--method), or a goal (--goal): 'estimates' for figures about the whole "
+            "network, 'structure' for a sample that resembles it, or 'neighborhood' for all that "
+            "is near the start."
+        )
+    return "nc" if method is None else method
+
+
+def _free_name(source: Source) -> Path:
+    stem = f"{source.settings()['name']}-{time.strftime('%Y%m%d-%H%M%S')}"
+    names = (Path(f"{stem}{f'-{number}' * (number > 1)}.db") for number in count(1))
+    return next(name for name in names if not name.exists())

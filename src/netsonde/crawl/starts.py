@@ -10,6 +10,7 @@ from netsonde.crawl import steps
 from netsonde.crawl.driver import Driver
 from netsonde.errors import InputError
 from netsonde.pages import codes
+from netsonde.sources.base import Feed
 
 _MOST_DRAWS_A_START = 100
 _REFUSALS = {
@@ -17,13 +18,19 @@ _REFUSALS = {
     codes.PRIVATE: "is private",
     codes.GONE: "does not exist at the source",
     codes.OUTSIDE: "does not pass the within filter",
+    codes.UNREACHABLE: "is on a server that does not answer",
+    codes.OPTED_OUT: "has opted out of being crawled",
 }
 
 
 def begin(driver: Driver, start: object) -> None:
     """Set the driver's starts: those that a crawl can get away from."""
     wanted = driver.strategy.random_starts(driver.source)
-    keys = None if start is None else [driver.feed.key_of(node) for node in _ids(driver, start)]
+    keys = (
+        None
+        if start is None
+        else [driver.feed.key_of(node) for node in listed_ids(start, driver.feed)]
+    )
     if not wanted:
         if keys:
             logging.getLogger("netsonde").warning(
@@ -42,11 +49,11 @@ def begin(driver: Driver, start: object) -> None:
     driver.starts = np.array([node for node in nodes if _usable(driver, node)], np.int64)
 
 
-def _ids(driver: Driver, start: Any) -> list[Hashable]:
+def listed_ids(start: Any, feed: Feed) -> list[Hashable]:
     """One id or several. A tuple is one id if the source has a node like that."""
     if isinstance(start, str | bytes) or not isinstance(start, Iterable):
         return [start]
-    if isinstance(start, tuple | frozenset) and driver.feed.has_node(start):
+    if isinstance(start, tuple | frozenset) and feed.has_node(start):
         return [start]
     ids = list(start.tolist() if isinstance(start, np.ndarray) else start)
     if isinstance(start, set | frozenset):

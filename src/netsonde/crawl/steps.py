@@ -4,7 +4,7 @@ from netsonde.compiled import kernel
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.need import need_node, need_page, need_random, need_step, visit
-from netsonde.pages.receive import buy_lookup, discover, has_slots
+from netsonde.pages.receive import buy_lookup, buy_page, discover, has_nodes, has_slots
 from netsonde.pages.supply import Array
 
 
@@ -40,6 +40,27 @@ def look_up(pages: Pages, nodes: Array) -> None:
 def step_to(pages: Pages, node: int) -> None:
     if need_step(pages, node):
         visit(pages, node, 0)
+
+
+@kernel
+def play_back(pages: Pages, calls: int) -> None:
+    """Ask for the tape's replies in their order, up to that many calls."""
+    meter, supply = pages.meter, pages.supply
+    while meter.calls < calls and not meter.halt:
+        reply = supply.replies[meter.calls]
+        size = reply.stop - reply.start
+        if not (has_nodes(pages, size + 1) and has_slots(pages, size)):
+            return
+        if reply.kind == codes.LIST:
+            buy_page(pages, discover(pages, reply.node), reply.side, reply.number)
+        elif reply.kind == codes.RANDOM:
+            need_random(pages)
+        else:
+            for place in range(size):
+                pages.slots[meter.slots + place] = discover(
+                    pages, supply.neighbors[reply.start + place]
+                )
+            buy_lookup(pages, size)
 
 
 @kernel

@@ -60,6 +60,13 @@ PRESETS = {
     "SPLL": Api(page_size=5, seconds_per_call=2),
     "LPHL": Api(page_size=100, seconds_per_call=20),
     "LPLL": Api(page_size=40, seconds_per_call=4),
+    # Services, at their documented limits.
+    "bluesky": Api(100, 0.1, reveals=["attributes"], lookup_batch=25),
+    "mastodon": Api(80, 1, reveals=["degree", "attributes"], lookup_batch=40),
+    "github": Api(100, 0.72, "offset", lookup_batch=1, random_nodes=True),
+    "gitea": Api(50, 0.1, "offset", ["total", "degree", "attributes"], random_nodes=True),
+    "mediawiki": Api(500, 0.3, reveals=["attributes"], random_nodes=True),
+    "openalex": Api(100, 8.64, reveals=["total"], lookup_batch=100, random_nodes=True),
 }
 
 

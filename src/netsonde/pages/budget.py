@@ -22,16 +22,16 @@ class Budget:
 
     def __post_init__(self) -> None:
         if self.seconds is not None:
-            checks.amount("seconds", self.seconds)
+            object.__setattr__(self, "seconds", checks.amount("seconds", self.seconds))
         for name, most in ("calls", UNLIMITED), ("nodes", UNLIMITED), ("steps", MAX_STEPS):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, checks.whole_number(name, value, most=most))
         if self.steps == 0:
             raise InputError("steps must be at least 1.")
 
-    def max_calls(self, api: Api) -> int:
-        """The limits on calls and on seconds, as one number of calls."""
-        by_time = UNLIMITED if self.seconds is None else api.calls_within(self.seconds)
+    def max_calls(self, api: Api, live: bool = False) -> int:
+        """The limit on calls, and on a virtual clock that on seconds too, as a number of calls."""
+        by_time = UNLIMITED if self.seconds is None or live else api.calls_within(self.seconds)
         return min(by_time, UNLIMITED if self.calls is None else self.calls, UNLIMITED)
 
     @property

@@ -1,4 +1,7 @@
-"""The small integers in the arrays. Plain constants, since `netsonde.compiled` code reads them."""
+"""The small integers in the arrays. Plain constants, since `netsonde.compiled` code reads them.
+
+Statuses, bits and kinds of call are part of the store's format: add to them, and never renumber.
+"""
 
 # A node's status. Every one but OPEN is final.
 OPEN = 0  # discovered, and perhaps partly read
@@ -10,6 +13,8 @@ HIDDEN = 4
 PRIVATE = 5
 GONE = 6
 OUTSIDE = 7
+UNREACHABLE = 8  # its own server does not answer
+OPTED_OUT = 9
 STATUS_NAMES = (
     "discovered",
     "explored",
@@ -19,6 +24,8 @@ STATUS_NAMES = (
     "private",
     "gone",
     "outside",
+    "unreachable",
+    "opted_out",
 )
 
 # What is known of a node apart from its lists, as bits.

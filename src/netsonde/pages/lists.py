@@ -1,5 +1,7 @@
 """Putting pages together into lists, and deciding when a node is finished with."""
 
+import numpy as np
+
 from netsonde.compiled import inline
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record
@@ -58,7 +60,7 @@ def file_page(pages: Pages, node: int, side: int, total: int, status: int, last:
         listing.status = status
     elif listing.unread > listing.last_page:
         listing.status = codes.EXPLORED
-    elif listing.size >= meter.max_list or (meter.whole_lists_only and total > meter.max_list):
+    elif listing.size >= meter.max_list or _known_to_be_too_long(pages, node, side, total):
         listing.status = codes.CUT
     else:
         return
@@ -68,6 +70,14 @@ def file_page(pages: Pages, node: int, side: int, total: int, status: int, last:
     if useless or (first.status != codes.OPEN and second.status != codes.OPEN):
         _join_lists(pages, node, first, second)
         settle(pages, node, worst)
+
+
+@inline
+def _known_to_be_too_long(pages: Pages, node: int, side: int, total: int) -> bool:
+    """A profile's count may exceed its list, but not twofold."""
+    counted = pages.nodes[node].known & codes.COUNTED
+    least = total if total >= 0 or not counted else np.int64(pages.counts[node, side]) // 2
+    return bool(pages.meter.whole_lists_only and least > pages.meter.max_list)
 
 
 @inline

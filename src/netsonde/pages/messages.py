@@ -1,6 +1,6 @@
 """What is asked of a source, and what it answers."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -49,5 +49,10 @@ class Page:
     """The counts on the profiles; pairs of (out, in) on a directed source."""
     attributes: Sequence[Attributes | None] | Mapping[Any, Attributes | None] | None = None
     status: str = "ok"
-    """`ok`, or why there is no list: `private`, `hidden` or `gone`."""
+    """`ok`, or why there is no list: `private`, `hidden`, `gone`, `opted_out` or `unreachable`.
+
+    `incomplete` gives up on the rest of a list.
+    """
     edge_attributes: Sequence[Attributes | None] | None = None
+    opted_out: Collection[Hashable] = ()
+    """Accounts left off the page because they asked for that. They are only counted."""

@@ -11,7 +11,7 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record
 from netsonde.pages.chance import scramble
 from netsonde.pages.lists import file_page, list_of, open_lists, settle
-from netsonde.pages.supply import MARK_STARTS
+from netsonde.pages.supply import MARK_STARTS, Supply
 
 
 @inline
@@ -20,7 +20,9 @@ def buy_page(pages: Pages, node: int, side: int, number: int) -> bool:
     if not _may_call(pages, codes.LIST, node, side, number, 0):
         return False
     if meter.simulated:
-        start, stop, total, status, last = _simulated_page(pages, pages.keys[node], side, number)
+        start, stop, total, status, last = simulated_page(
+            meter, pages.supply, pages.keys[node], side, number
+        )
         if stop > start and meter.lean:
             warm_lists(pages, pages.supply.neighbors[start + int(meter.lean * (stop - start))])
     else:
@@ -97,6 +99,11 @@ def discover(pages: Pages, key: int) -> int:
 
 
 @inline
+def has_nodes(pages: Pages, nodes: int) -> bool:
+    return _has_room(pages, nodes, 0)
+
+
+@inline
 def has_slots(pages: Pages, slots: int) -> bool:
     return _has_room(pages, 0, slots)
 
@@ -118,12 +125,30 @@ def _may_call(pages: Pages, kind: int, node: int, side: int, number: int, size: 
     if meter.calls >= meter.max_calls or meter.explored >= meter.max_explored:
         meter.halt = codes.BUDGET
         return False
-    if meter.simulated or meter.calls < len(pages.supply.replies):
+    if meter.simulated or _is_next_on_tape(pages, kind, node, side, number, size):
         return True
     meter.halt = codes.ASK
     meter.ask_kind, meter.ask_node, meter.ask_side = kind, node, side
     meter.ask_number, meter.ask_size = number, size
     return False
+
+
+@inline
+def _is_next_on_tape(pages: Pages, kind: int, node: int, side: int, number: int, size: int) -> bool:
+    """A stored reply to another request means that the strategy has left its stored path."""
+    meter, supply = pages.meter, pages.supply
+    if meter.calls >= len(supply.replies):
+        return False
+    reply = supply.replies[meter.calls]
+    same: bool = reply.kind == kind and reply.side == side and reply.number == number
+    if kind == codes.LIST:
+        return same and bool(reply.node == pages.keys[node])
+    same = same and (kind == codes.RANDOM or reply.stop - reply.start == size)
+    for place in range(size * same):
+        same &= (
+            supply.neighbors[reply.start + place] == pages.keys[pages.slots[meter.slots + place]]
+        )
+    return same
 
 
 @inline
@@ -141,10 +166,10 @@ def _has_room(pages: Pages, entries: int, slots: int) -> bool:
 
 
 @inline
-def _simulated_page(
-    pages: Pages, key: int, side: int, number: int
+def simulated_page(
+    meter: Record, supply: Supply, key: int, side: int, number: int
 ) -> tuple[int, int, int, int, bool]:
-    meter, supply = pages.meter, pages.supply
+    """Its first and last entries, the stated total, the list's status, and whether it is the last."""
     if len(supply.statuses) and supply.statuses[key] != codes.OPEN:
         return 0, 0, codes.UNKNOWN, supply.statuses[key], True
     row = 2 * key + side if meter.directed else key

@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-PROFILE = np.dtype([("counts", "i4", 2), ("known", "u1"), ("status", "u1")], align=True)
+# Part of the store's format.
+PROFILE = np.dtype([("counts", "<i4", 2), ("known", "u1"), ("status", "u1"), ("spare", "<u2")])
 REPLY = np.dtype(
     [
         ("start", "i8"),
         ("stop", "i8"),
-        ("total", "i8"),
-        ("key", "u4"),
-        ("number", "i4"),
         ("kind", "u1"),
+        ("node", "u4"),
         ("side", "u1"),
+        ("number", "i4"),
+        ("total", "i8"),
         ("status", "u1"),
         ("last", "?"),
     ],

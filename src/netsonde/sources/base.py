@@ -3,17 +3,23 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from netsonde.graph.core import Graph
+from netsonde.pages import codes
 from netsonde.pages.api import Api
-from netsonde.pages.arrays import Pages, Room
-from netsonde.pages.budget import Budget
+from netsonde.pages.arrays import METER, Pages, Record, Room, record
+from netsonde.pages.budget import UNLIMITED, Budget
+from netsonde.pages.messages import Page, Request
 from netsonde.pages.supply import Array, Supply
 from netsonde.sources.scope import Scope
+
+if TYPE_CHECKING:
+    from netsonde.sources.tape import Tape
 
 DrawPlan: TypeAlias = Callable[[Graph, np.random.Generator], Iterator[Array]]
 """Gives the rows that a simulator's random calls will return, some at a time."""
@@ -22,16 +28,77 @@ WeightCheck: TypeAlias = Callable[[Array, Callable[[int], str]], None]
 """Refuses weights that a strategy cannot use, given a way to name the edge at a position."""
 
 
+class Stop(BaseException):
+    """Ends a crawl. Not an Exception, so that a user's strategy does not catch it by accident."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
 @dataclass(frozen=True)
 class Terms:
     """What one crawl tells its source."""
 
     rng: np.random.Generator
+    strategy_seed: int
+    user_seed: int
     sides: range
     budget: Budget
+    max_list: int | None
+    whole_lists_only: bool
     scope: Scope | None = None
     plan: DrawPlan | None = None
     check_weights: WeightCheck | None = None
+
+
+@dataclass
+class Spent:
+    """What a live crawl has used, apart from its calls."""
+
+    seconds: float = 0
+    failures: int = 0
+    extra_calls: int = 0
+    """Requests that bring no page, such as finding an account by its handle."""
+
+
+class Line(ABC):
+    """One crawl's connection to a source that is asked one page at a time."""
+
+    tape: "Tape"
+    unfound = codes.GONE
+    """The status of a node that a look-up leaves out."""
+    on_wait: Callable[[str, float], None] | None = None
+    """Told, now and then, what the line is waiting for and until when."""
+
+    @cached_property
+    def spent(self) -> Spent:
+        return Spent()
+
+    @abstractmethod
+    def fetch(self, request: Request) -> Page: ...
+
+    def starts(self, given: list[Hashable] | None, wanted: int) -> list[Hashable] | None:
+        """The ids of the starts that the user named, or of free random ones if there are such."""
+        return given
+
+    def can_draw(self) -> bool:
+        return True
+
+    def take_over(
+        self,
+        earlier: "Line | None",
+        holds: dict[str, float],
+        keep_holds: Callable[[dict[str, float]], None],
+        skip: bool,
+    ) -> None:
+        """Go on from an earlier line, and from the times until which hosts must be left alone."""
+        return
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        return
 
 
 class Feed(ABC):
@@ -41,6 +108,8 @@ class Feed(ABC):
     room: Room = Room()
     """The size to start the crawl's arrays at."""
     states_total: bool = False
+    line: Line | None = None
+    """None if the supply holds every page."""
 
     @abstractmethod
     def answer(self, pages: Pages) -> bool:
@@ -64,7 +133,8 @@ class Feed(ABC):
     def attributes(self, key: int) -> dict[str, Any]: ...
 
     @abstractmethod
-    def node_table(self, keys: Array) -> pl.DataFrame: ...
+    def node_table(self, keys: Array, withheld: Array) -> pl.DataFrame:
+        """Ids and attributes, but for the attributes of the rows withheld."""
 
     @abstractmethod
     def edge_table(self, edge_keys: Array) -> pl.DataFrame | None: ...
@@ -73,12 +143,48 @@ class Feed(ABC):
     @abstractmethod
     def weighted(self) -> bool: ...
 
+    @property
+    def opted_out(self) -> int:
+        return 0
+
 
 class Source(ABC):
     """Something to crawl. It keeps nothing from one crawl to the next."""
 
     api: Api
     directed: bool
+    live: bool = False
+    """Whether its calls take real time and count against a real quota."""
 
     @abstractmethod
-    def open(self, terms: Terms) -> Feed: ...
+    def line(self, terms: Terms) -> Line: ...
+
+    def open(self, terms: Terms) -> Feed:
+        from netsonde.sources.tape import Tape
+
+        return Tape(self, terms, self.line(terms))
+
+    def settings(self) -> dict[str, Any]:
+        """What a store keeps of it. A crawl resumes only on a source of the same `identity`."""
+        return {}
+
+
+def new_meter(source: Source, terms: Terms, feed: Feed) -> Record:
+    api = source.api
+    return record(
+        METER,
+        random=terms.strategy_seed,
+        max_calls=terms.budget.max_calls(api, source.live),
+        max_explored=terms.budget.max_explored,
+        max_list=terms.max_list or UNLIMITED,
+        page_size=api.page_size or 2**31,
+        lookup_batch=api.lookup_batch,
+        first_side=terms.sides[0],
+        last_side=terms.sides[-1],
+        simulated=feed.line is None,
+        directed=source.directed,
+        offset_paging=api.paging == "offset",
+        states_total=feed.states_total,
+        whole_lists_only=terms.whole_lists_only,
+        endless=terms.budget.steps is not None,
+    )

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel
-from netsonde.pages.arrays import fields
+from netsonde.compiled import inline, kernel, prefetch
+from netsonde.memory import Block
+from netsonde.pages import codes
+from netsonde.pages.arrays import Record, fields
 from netsonde.pages.chance import scramble
 from netsonde.pages.supply import Array
 
@@ -19,19 +21,26 @@ class EdgeKeys:
         self._directed = directed
         self._cells = np.zeros(1024, _CELL)
 
-    def number(self, owner: int, side: int, neighbors: Array, keys: Array) -> None:
-        """Write to `keys` the edge of each neighbour on one of the owner's lists."""
-        needed = 2 * (self.count + len(neighbors))
+    def number(self, replies: Array, neighbors: Array, keys: Array) -> None:
+        """Write to `keys` the edge of each entry on those of the replies that are lists."""
+        if not len(replies):
+            return
+        needed = 3 * (self.count + int(replies[-1]["stop"] - replies[0]["start"])) // 2
         if needed > len(self._cells):
-            cells = np.zeros(1 << needed.bit_length(), _CELL)
+            cells = Block().zeros(1 << needed.bit_length(), _CELL)
             _refill(self._cells, cells)
             self._cells = cells
-        self.count = _number(self._cells, self.count, owner, side, self._directed, neighbors, keys)
+        self.count = _number(self._cells, self.count, self._directed, replies, neighbors, keys)
+
+
+@inline
+def _first_cell(cells: Array, ends: np.uint64) -> int:
+    return int(np.int64(scramble(ends) >> np.uint64(1))) & (len(cells) - 1)
 
 
 @inline
 def _cell_for(cells: Array, ends: np.uint64) -> int:
-    place = int(np.int64(scramble(ends) >> np.uint64(1))) & (len(cells) - 1)
+    place = _first_cell(cells, ends)
     while cells[place].ends and cells[place].ends != ends:
         place = (place + 1) & (len(cells) - 1)
     return place
@@ -45,18 +54,28 @@ def _refill(old: Array, new: Array) -> None:
             moved.ends, moved.key = cell.ends, cell.key
 
 
+@inline
+def _ends(reply: Record, neighbor: int, directed: bool) -> np.uint64:
+    source, target = np.int64(reply.node), np.int64(neighbor)
+    if reply.side == 1 or (not directed and target < source):
+        source, target = target, source
+    return np.uint64(source << 32 | target)
+
+
 @kernel
 def _number(
-    cells: Array, count: int, owner: int, side: int, directed: bool, neighbors: Array, keys: Array
+    cells: Array, count: int, directed: bool, replies: Array, neighbors: Array, keys: Array
 ) -> int:
-    for entry in range(len(neighbors)):
-        source, target = owner, int(neighbors[entry])
-        if side == 1 or (not directed and target < source):
-            source, target = target, source
-        ends = np.uint64(source << 32 | target)
-        cell = cells[_cell_for(cells, ends)]
-        if not cell.ends:
-            cell.ends, cell.key = ends, count
-            count += 1
-        keys[entry] = cell.key
+    for reply in replies:
+        if reply.kind != codes.LIST:
+            continue
+        for entry in range(reply.start, reply.stop):
+            prefetch(cells, _first_cell(cells, _ends(reply, neighbors[entry], directed)))
+        for entry in range(reply.start, reply.stop):
+            ends = _ends(reply, neighbors[entry], directed)
+            cell = cells[_cell_for(cells, ends)]
+            if not cell.ends:
+                cell.ends, cell.key = ends, count
+                count += 1
+            keys[entry] = cell.key
     return count

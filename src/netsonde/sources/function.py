@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from netsonde.errors import InputError, SourceError
 from netsonde.pages.api import Api, as_api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Feed, Source, Terms
-from netsonde.sources.tape import Tape
+from netsonde.sources.base import Line, Source, Terms
 
 
 def from_function(
@@ -33,11 +32,16 @@ class FunctionSource(Source):
     api: Api
     directed: bool
 
-    def open(self, terms: Terms) -> Feed:
-        return Tape(self, terms, self._call)
+    def line(self, terms: Terms) -> Line:
+        return _FunctionLine(self.fetch)
 
-    def _call(self, request: Request) -> Page:
+
+@dataclass
+class _FunctionLine(Line):
+    function: Callable[[Request], Page]
+
+    def fetch(self, request: Request) -> Page:
         try:
-            return self.fetch(request)
+            return self.function(request)
         except Exception as error:
             raise SourceError(f"The function failed on {request}: {error!r}") from error

@@ -1,7 +1,7 @@
 """Checking a `Page` from outside, and putting it in one standard form."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,10 @@ from netsonde.pages import codes
 from netsonde.pages.messages import Attributes, Page, Request
 from netsonde.pages.supply import Array
 
-_STATUSES = {"ok": codes.OPEN, "hidden": codes.HIDDEN, "private": codes.PRIVATE, "gone": codes.GONE}
+_STATUSES = {"ok": codes.OPEN} | {
+    name: codes.STATUS_NAMES.index(name)
+    for name in ("hidden", "private", "gone", "opted_out", "unreachable", "incomplete")
+}
 _MOST_COUNT = 2**31 - 1
 
 
@@ -28,6 +31,7 @@ class Reply:
     attributes: dict[Any, Attributes] = field(default_factory=dict)
     status: int = codes.OPEN
     edge_attributes: list[Attributes | None] = field(default_factory=list)
+    opted_out: Collection[Any] = ()
 
 
 def checked(request: Request, page: Page) -> Reply:
@@ -54,10 +58,11 @@ def _standard(request: Request, page: Page) -> Reply:
     subjects = list(request.nodes) if request.kind == "lookup" and not neighbors else neighbors
     degrees = _by_id("degrees", page.degrees, subjects)
     attributes = _by_id("attributes", page.attributes, subjects)
-    if not all(isinstance(values, Mapping) for values in attributes.values()):
+    if not all(issubclass(kind, Mapping) for kind in set(map(type, attributes.values()))):
         raise TypeError("its attributes must hold one dict a node, in order or keyed by id")
     if page.status != "ok":
-        return Reply(attributes=attributes, status=_STATUSES[page.status])
+        opted_out = request.nodes if page.status == "opted_out" else ()
+        return Reply(attributes=attributes, status=_STATUSES[page.status], opted_out=opted_out)
 
     reply = Reply(
         neighbors,
@@ -65,6 +70,7 @@ def _standard(request: Request, page: Page) -> Reply:
         total=None if page.total is None else _count(page.total),
         degrees={node: _counts(degree) for node, degree in degrees.items()},
         attributes=attributes,
+        opted_out=set(page.opted_out),
     )
     if page.weights is not None:
         reply.weights = np.array(_in_step("weights", page.weights, neighbors), dtype=float)
@@ -97,7 +103,9 @@ def _by_id(name: str, values: Iterable[Any] | None, nodes: list[Any]) -> dict[An
 
 
 def _counts(degree: Any) -> tuple[int, int]:
-    out, inward = degree if isinstance(degree, Iterable) else (degree, 0)
+    out, inward = degree if isinstance(degree, tuple | list | np.ndarray) else (degree, 0)
+    if type(out) is type(inward) is int and 0 <= out | inward <= _MOST_COUNT:
+        return out, inward
     return _count(out), _count(inward)
 
 

@@ -62,11 +62,26 @@ class Scope:
 
 
 def _has(column: str, wanted: object) -> pl.Expr:
-    several = isinstance(wanted, Collection) and not isinstance(wanted, str)
-    values = list(wanted) if several else [wanted]  # type: ignore[call-overload]
     # Text is compared as text, so that `--within year=2020` finds a number too.
     tests = [
         (pl.col(column).cast(pl.String) if isinstance(value, str) else pl.col(column)) == value
-        for value in values
+        for value in _values(wanted)
     ]
     return pl.any_horizontal(False, *tests)
+
+
+def as_plain(within: Within) -> Any:
+    """The filter as JSON can hold it, or None if it is code."""
+    if isinstance(within, pl.Expr) or callable(within):
+        return None
+    if not isinstance(within, Mapping):
+        return sorted(map(str, within))
+    plain = {name: _values(wanted) for name, wanted in within.items()}
+    kinds = {type(value) for values in plain.values() for value in values}
+    return plain if kinds <= {str, int, float, bool} else None
+
+
+def _values(wanted: Any) -> list[Any]:
+    return (
+        list(wanted) if isinstance(wanted, Collection) and not isinstance(wanted, str) else [wanted]
+    )

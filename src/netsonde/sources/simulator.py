@@ -1,5 +1,6 @@
 """A graph behind a simulated API, on a virtual clock."""
 
+import hashlib
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,18 +13,23 @@ from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
-from netsonde.graph.ids import find_id, ids_at
+from netsonde.graph.ids import find_id, ids_as_text, ids_at
 from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.api import Api, as_api
 from netsonde.pages.arrays import Pages, Room
 from netsonde.pages.supply import MARK_STARTS, PROFILE, Array, Supply
 from netsonde.sources.adjacency import ORDERS, Adjacency, ordered
-from netsonde.sources.base import Feed, Source, Terms
+from netsonde.sources.base import Feed, Line, Source, Terms
 from netsonde.sources.draws import drawn_with_replacement
 
 # Untouched memory is free, but only up to a point: past this, arrays grow as they fill.
 _MOST_ROOM_AT_FIRST = 1 << 22
+IMPERFECTIONS = ("order", "private", "hidden_lists", "count_error", "short_pages", "seed")
+
+
+def as_source(source: object) -> Source:
+    return source if isinstance(source, Source) else simulate(source)
 
 
 def simulate(
@@ -77,12 +83,28 @@ class Simulator(Source):
     count_error: float
     short_pages: float
     seed: int
+    origin: Any = None
+    """How the command made it, so that the command can make it again."""
 
     def __post_init__(self) -> None:
         self.directed = self.graph.directed
 
     def open(self, terms: Terms) -> Feed:
-        return _SimulatorFeed(self, terms)
+        return SimulatorFeed(self, terms)
+
+    def line(self, terms: Terms) -> Line:
+        from netsonde.sources.simulated_line import SimulatedLine
+
+        return SimulatedLine(self, terms, SimulatorFeed(self, terms), self.counts)
+
+    def settings(self) -> dict[str, Any]:
+        graph, digest = self.graph, hashlib.sha256()
+        names = "\n".join(ids_as_text(graph.nodes["id"])).encode()
+        for array in graph.sources, graph.targets, graph.weights:
+            digest.update(b"" if array is None else array.tobytes())
+        digest.update(names)
+        faults = {name: getattr(self, name) for name in IMPERFECTIONS}
+        return {"identity": {"graph": digest.hexdigest(), **faults}, "origin": self.origin}
 
     def _rng(self, purpose: int) -> np.random.Generator:
         """One stream for each imperfection, so that turning one on leaves the others alone."""
@@ -123,7 +145,7 @@ class Simulator(Source):
         return np.append(marks, marks[-1] + full)
 
 
-class _SimulatorFeed(Feed):
+class SimulatorFeed(Feed):
     def __init__(self, source: Simulator, terms: Terms) -> None:
         self._source, self._graph, self._terms = source, source.graph, terms
         graph, lists, reveals = source.graph, source.lists, source.api.reveals
@@ -134,12 +156,12 @@ class _SimulatorFeed(Feed):
 
         # A wrong count is all that "degree" says of a list's length.
         self.states_total = "total" in reveals or ("degree" in reveals and not source.count_error)
-        self._statuses = source.statuses
+        self.statuses = source.statuses
         if terms.scope:
             outside = ~terms.scope.passes(graph.nodes)
             if terms.scope.needs_attributes:
                 outside &= source.statuses != codes.PRIVATE
-            self._statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
+            self.statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
         refusing = terms.scope or source.private or source.hidden_lists
         zeros = Block().zeros
         self.supply = Supply(
@@ -153,7 +175,7 @@ class _SimulatorFeed(Feed):
             index_of=zeros(graph.num_nodes, np.uint32),
             shown=zeros(graph.num_edges, np.uint8),
             offsets=lists.offsets,
-            statuses=self._statuses if refusing else Supply().statuses,
+            statuses=self.statuses if refusing else Supply().statuses,
             page_marks=source.page_marks,
         )
         self.room = self._likely_room()
@@ -194,16 +216,16 @@ class _SimulatorFeed(Feed):
             profiles["counts"][:, : 1 + self._graph.directed] = self._source.counts
         profiles["known"] = known * (self._source.statuses != codes.PRIVATE)
         for status in told:
-            profiles["status"][self._statuses == status] = status
+            profiles["status"][self.statuses == status] = status
         return profiles
 
     @cached_property
-    def _draws(self) -> Iterator[Array]:
+    def draws(self) -> Iterator[Array]:
         plan, rng = self._terms.plan, self._terms.rng
         return plan(self._graph, rng) if plan else drawn_with_replacement(self._graph, rng)
 
     def answer(self, pages: Pages) -> bool:
-        draws = next(self._draws, None)
+        draws = next(self.draws, None)
         if draws is None:
             return False
         self.supply = self.supply._replace(draws=draws.astype(np.uint32))
@@ -222,7 +244,7 @@ class _SimulatorFeed(Feed):
 
         def usable(keys: Array) -> Array:
             listed = self._source.lists.lengths[keys, sides.start : sides.stop].any(axis=1)
-            found: Array = keys[listed & (self._statuses[keys] == codes.OPEN)]
+            found: Array = keys[listed & (self.statuses[keys] == codes.OPEN)]
             return found
 
         # A few tries nearly always do, and spare a pass over the whole graph.
@@ -230,7 +252,7 @@ class _SimulatorFeed(Feed):
         if len(keys) >= count:
             return keys[:count]
         keys = usable(np.arange(self._graph.num_nodes))
-        keys = keys if len(keys) else np.flatnonzero(self._statuses == codes.OPEN)
+        keys = keys if len(keys) else np.flatnonzero(self.statuses == codes.OPEN)
         if not len(keys):
             raise InputError("There is nowhere to start: every node is refused or filtered out.")
         return rng.choice(keys, count)
@@ -245,7 +267,7 @@ class _SimulatorFeed(Feed):
             if name != "id"
         }
 
-    def node_table(self, keys: Array) -> pl.DataFrame:
+    def node_table(self, keys: Array, withheld: Array) -> pl.DataFrame:
         nodes = self._graph.nodes
         return nodes[keys] if nodes.width > 1 else ids_at(nodes["id"], keys).to_frame()
 

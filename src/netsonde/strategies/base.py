@@ -19,6 +19,8 @@ from netsonde.sources.base import DrawPlan, Source
 class Strategy:
     """A way to sample. The fields of a subclass are the options that users may pass."""
 
+    version: ClassVar[int] = 1
+    """Raise it with any change to the path that a seed gives."""
     whole_lists_only: ClassVar[bool] = False
     """Whether to give up on a list as soon as it is known to be over the cap."""
     check_weights: ClassVar["staticmethod[[Array, Callable[[int], str]], None] | None"] = None

@@ -12,7 +12,7 @@ from netsonde.pages.need import need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.strategies.base import Compiled
 
-_PLACE = fields(i8="target depth started")
+_PLACE = fields(i8="target depth started swept")
 _FRAME = fields(u4="first_slot next_slot")
 
 
@@ -38,7 +38,11 @@ def _search(pages: Pages, state: _State) -> None:
             continue
         while pages.nodes[place.target].status != codes.OPEN:
             if not place.depth:
-                return
+                # Nodes are left only if the search began on pages that were read before it.
+                if place.swept == pages.meter.nodes:
+                    return
+                place.target, place.swept = place.swept, place.swept + 1
+                continue
             frame = stack[place.depth - 1]
             if frame.next_slot == frame.first_slot:
                 place.depth -= 1

@@ -1,0 +1,131 @@
+"""A stored crawl, rebuilt from its pages alone. No strategy runs, so any version can read it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from netsonde.crawl import steps, store
+from netsonde.crawl.driver import Driver
+from netsonde.crawl.plan import Plan
+from netsonde.crawl.result import Crawl
+from netsonde.crawl.running import run
+from netsonde.crawl.store import Contents
+from netsonde.errors import InputError
+from netsonde.graph.core import Graph
+from netsonde.pages.api import Api
+from netsonde.pages.budget import UNLIMITED, Budget
+from netsonde.pages.messages import Page, Request
+from netsonde.pages.supply import Array
+from netsonde.sources.base import Line, Source, Spent, Stop, Terms
+from netsonde.sources.entries import KEY
+from netsonde.sources.tape import Tape
+
+
+class _NoLine(Line):
+    def fetch(self, request: Request) -> Page:
+        raise Stop("budget")
+
+
+@dataclass(eq=False)
+class _Stored(Source):
+    api: Api
+    directed: bool
+    live: bool
+
+    def line(self, terms: Terms) -> Line:
+        return _NoLine()
+
+
+def open_crawl(path: str | os.PathLike[str]) -> Crawl:
+    """The crawl in a store, as far as it has got. It may still be running."""
+    path = Path(path).expanduser()
+    running = store.is_running(path)
+    contents = store.read(path)
+    reason = contents.settings["stop_reason"] or ("running" if running else "interrupted")
+    return played_back(contents, path, reason)
+
+
+def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
+    settings = contents.settings
+    plan = stored_plan(settings)
+    plan.strategy.whole_lists_only = settings["whole_lists_only"]  # type: ignore[misc]
+    driver = _driver(contents, plan)
+    play(driver, settings["start"], len(contents.steps))
+    keys, walkers = stored_trace(contents, with_tail=True)
+    driver.pages = driver.pages._replace(
+        trace=driver.pages.supply.index_of[keys] - 1, walkers=walkers
+    )
+    driver.meter["steps"] = len(keys)
+    driver.starts = np.array(
+        [driver.discover(driver.feed.key_of(n)) for n in settings["starts"]], int
+    )
+    crawl = Crawl(driver, plan, reason, path, contents)
+    if settings["own_selection"]:
+        crawl.select = lambda: _selection(contents, path)
+    return crawl
+
+
+def stored_plan(settings: dict[str, Any]) -> Plan:
+    names = "method", "options", "seed", "max_list", "direction"
+    return Plan(**{name: settings[name] for name in names}, budget=Budget(**settings["budget"]))
+
+
+def load(driver: Driver, contents: Contents) -> None:
+    """Put the stored replies on the driver's tape, not yet paid for."""
+    tape = driver.feed
+    assert isinstance(tape, Tape)
+    tape.load(contents.entries)
+    tape.line.spent = Spent(*contents.settings["spent"])
+    driver.allocate()
+
+
+def play(driver: Driver, start: list[Any] | None, pages: int) -> None:
+    """Take the first pages in their stored order, whatever the budget."""
+    for node in start or ():
+        driver.discover(driver.feed.key_of(node))
+    limits = {name: driver.meter[name] for name in ("max_calls", "max_explored")}
+    for name in limits:
+        driver.meter[name] = UNLIMITED
+    if pages:
+        driver.run(steps.play_back, pages)
+    for name, limit in limits.items():
+        driver.meter[name] = limit
+
+
+def stored_trace(contents: Contents, with_tail: bool) -> tuple[Array, Array]:
+    """The keys and walkers of the latest segment's steps."""
+    if not contents.segments:
+        return np.empty(0, KEY), np.empty(0, KEY)
+    segment = contents.segments[-1]
+    keys, walkers = contents.steps[segment.first_page :], contents.walkers[segment.first_page :]
+    if with_tail and segment.tail_page == len(contents.steps):
+        keys, walkers = [*keys, segment.steps or b""], [*walkers, segment.walkers]
+    trace = np.frombuffer(b"".join(keys), KEY)
+    if not any(walkers):
+        return trace, np.zeros(len(trace), KEY)
+    filled = [given or bytes(len(taken)) for given, taken in zip(walkers, keys, strict=True)]
+    return trace, np.frombuffer(b"".join(filled), KEY)
+
+
+def _driver(contents: Contents, plan: Plan) -> Driver:
+    settings = contents.settings
+    source = _Stored(Api(**settings["api"]), settings["directed"], settings["live"])
+    driver = Driver(source, plan.terms(source, max(len(contents.segments) - 1, 0)), plan.strategy)
+    load(driver, contents)
+    return driver
+
+
+def _selection(contents: Contents, path: Path) -> Graph:
+    """Only the strategy knows which nodes it kept, so it goes over the pages again."""
+    settings, plan = contents.settings, stored_plan(contents.settings)
+    plan.take(plan.method, _Stored(Api(**settings["api"]), settings["directed"], settings["live"]))
+    driver, segment = _driver(contents, plan), contents.segments[-1]
+    if segment.strategy_version != plan.strategy.version:
+        raise InputError(
+            f"Another version of {plan.method} made {path}, so only its graph is known."
+        )
+    play(driver, settings["start"], segment.first_page)
+    return Crawl(driver, plan, run(driver, plan, settings["start"])).selection

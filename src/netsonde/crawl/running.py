@@ -1,0 +1,26 @@
+"""Taking a driver from its starts to the end of its crawl."""
+
+import numpy as np
+
+from netsonde.crawl.custom import Crawler
+from netsonde.crawl.driver import Driver
+from netsonde.crawl.plan import Plan
+from netsonde.crawl.starts import begin
+from netsonde.sources.base import Stop
+
+
+def run(driver: Driver, plan: Plan, start: object) -> str:
+    """Gives the reason why it stopped."""
+    strategy, meter = plan.strategy, driver.meter
+    try:
+        begin(driver, start)
+        if plan.function:
+            rng = np.random.default_rng(driver.terms.user_seed)
+            plan.function(Crawler(driver, rng), **plan.options)
+        elif len(driver.starts) or not strategy.random_starts(driver.source):
+            driver.run_strategy()
+        left = meter["settled"] < meter["nodes"]
+        reason = "finished" if left and strategy.may_leave_nodes() else "exhausted"
+    except Stop as stop:
+        reason = stop.reason
+    return "budget" if meter["explored"] >= plan.budget.max_explored else reason

@@ -1,0 +1,110 @@
+"""One call and its reply, in the plain form that a tape takes and a store keeps."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netsonde.errors import SourceError
+from netsonde.pages.supply import Array
+
+KEY = np.dtype("<u4")
+WEIGHT = np.dtype("<f8")
+
+to_json: Callable[[Any], str] = json.JSONEncoder(separators=(",", ":"), default=str).encode
+
+
+class Entry(NamedTuple):
+    """Nodes go by keys, which count up from zero in the order of `new_ids`."""
+
+    kind: int
+    node: int
+    side: int
+    number: int
+    total: int
+    status: int
+    last: bool
+    next_cursor: Any
+    keys: bytes
+    """The nodes on the page, those looked up, or the one drawn."""
+    profiles: bytes | None
+    """For each of them, what a strategy may know. None if that is nothing."""
+    weights: bytes | None
+    new_ids: Any
+    described: bytes
+    """The nodes whose attributes this reply brought or changed."""
+    attributes: Any
+    """For each of those, all its attributes so far."""
+    edge_attributes: Any
+    opted_out: Any
+    """Digests that count the accounts left out, without naming them."""
+
+    def encoded(self) -> "Entry":
+        """With JSON in the fields that hold Python values."""
+        cursor = self.next_cursor
+        if not set(map(type, self.new_ids)) <= {str, int}:
+            raise SourceError("A store can keep only ids that are text or whole numbers.")
+        if not isinstance(cursor, str | int | None) and json.loads(to_json(cursor)) != cursor:
+            raise SourceError(f"A store can keep only cursors that are plain JSON, not {cursor!r}.")
+        return Entry(
+            *self[:7],
+            None if cursor is None else to_json(cursor),
+            self.keys,
+            self.profiles,
+            self.weights,
+            to_json(self.new_ids) if self.new_ids else None,
+            self.described,
+            to_json(self.attributes) if self.attributes else None,
+            to_json(self.edge_attributes) if self.edge_attributes else None,
+            to_json(self.opted_out) if self.opted_out else None,
+        )
+
+
+def joined_lists(texts: Sequence[str | None]) -> list[Any]:
+    """The items of many JSON lists, parsed in one go."""
+    items: list[Any] = json.loads(f"[{','.join([text[1:-1] for text in texts if text])}]")
+    return items
+
+
+def sizes(blobs: Sequence[bytes]) -> Array:
+    """How many keys each holds."""
+    return np.fromiter(map(len, blobs), np.int64, len(blobs)) // KEY.itemsize
+
+
+class Descriptions:
+    """Each node's attributes. Those from a store are parsed only when they are asked for."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[int, dict[str, Any]] = {}
+        self._described: Sequence[bytes] = ()
+        self._texts: Sequence[str] = ()
+        self._entry_of: Array = np.empty(0, np.int64)
+        """By key: the latest stored entry that describes it, until that is parsed; else -1."""
+
+    def load(self, described: Sequence[bytes], texts: Sequence[str], nodes: int) -> None:
+        self._described, self._texts, self._entry_of = described, texts, np.full(nodes, -1)
+        entries = np.repeat(np.arange(len(described)), sizes(described))
+        np.maximum.at(self._entry_of, np.frombuffer(b"".join(described), KEY), entries)
+
+    def get(self, key: int) -> dict[str, Any]:
+        if key not in self._by_key and key < len(self._entry_of) and self._entry_of[key] >= 0:
+            entry = self._entry_of[key]
+            keys = np.frombuffer(self._described[entry], KEY)
+            current = (self._entry_of[keys] == entry).tolist()
+            rows = zip(keys.tolist(), json.loads(self._texts[entry]), current, strict=True)
+            self._by_key.update((key, values) for key, values, is_current in rows if is_current)
+        return self._by_key.get(key, {})
+
+    def update(
+        self, keys: list[int], given: Sequence[Mapping[str, Any]]
+    ) -> dict[int, dict[str, Any]]:
+        """Add attributes. Gives all those of the nodes that changed."""
+        changed, by_key, stored = {}, self._by_key, len(self._entry_of)
+        for key, values in zip(keys, given, strict=True):
+            old = self.get(key) if key < stored else by_key.get(key)
+            if old != values and (new := {**old, **values} if old else dict(values)) != old:
+                changed[key] = new
+        by_key.update(changed)
+        self._entry_of[[key for key in changed if key < stored] if stored else slice(0)] = -1
+        return changed

@@ -1,0 +1,53 @@
+"""Where each unfinished list stands, and when one that never ends is given up."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from netsonde.pages import codes
+from netsonde.pages.supply import Array
+
+MAX_EMPTY_PAGES = 1000
+
+
+@dataclass(slots=True)
+class _Listing:
+    cursors: dict[int, Any] = field(default_factory=dict)
+    """By the number of the page they lead to."""
+    used: set[str] = field(default_factory=set)
+    empty_pages: int = 0
+
+
+class OpenLists:
+    def __init__(self, by_cursor: bool) -> None:
+        self._by_cursor = by_cursor
+        self._lists: dict[tuple[int, int], _Listing] = {}
+
+    def cursor(self, key: int, side: int, number: int) -> Any:
+        listing = self._lists.get((key, side))
+        return listing.cursors.get(number) if listing else None
+
+    def close(self, key: int, side: int) -> None:
+        self._lists.pop((key, side), None)
+
+    def leads_on(self, key: int, side: int, number: int, cursor: Any, empty: bool) -> bool:
+        """Note a page that is not the last. False for a list that would never end."""
+        listing = self._lists.setdefault((key, side), _Listing())
+        listing.cursors[number + 1] = cursor
+        listing.empty_pages = listing.empty_pages + 1 if empty else 0
+        if self._by_cursor:
+            if repr(cursor) in listing.used:
+                return False
+            listing.used.add(repr(cursor))
+        return listing.empty_pages < MAX_EMPTY_PAGES
+
+    def load(self, replies: Array, cursors: list[str | None]) -> None:
+        """Take up the lists that stored replies leave unfinished."""
+        lists = 2 * replies["node"].astype(np.int64) + replies["side"]
+        listed = replies["kind"] == codes.LIST
+        ended = lists[listed & (replies["last"] | (replies["status"] != codes.OPEN))]
+        for call in np.flatnonzero(listed & ~np.isin(lists, ended)).tolist():
+            start, stop, _, key, side, number = replies[call].item()[:6]
+            self.leads_on(key, side, number, json.loads(cursors[call] or "null"), start == stop)

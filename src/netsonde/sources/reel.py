@@ -1,0 +1,106 @@
+"""The supply of a tape: its entries, laid out for compiled code."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from netsonde.memory import Block
+from netsonde.pages import codes
+from netsonde.pages.messages import Attributes
+from netsonde.pages.supply import PROFILE, REPLY, Array, Supply
+from netsonde.sources.edge_keys import EdgeKeys
+from netsonde.sources.entries import KEY, WEIGHT, Entry, sizes
+
+_FIELDS = ("kind", "node", "side", "number", "total", "status", "last")
+
+
+class Reel:
+    def __init__(self, directed: bool) -> None:
+        self.supply = Supply()
+        self.weighted = False
+        self.edge_attributes: dict[int, Attributes] = {}
+        self.entries = 0
+        """How many nodes its replies list in all."""
+        self._edge_keys = EdgeKeys(directed)
+        self._replies = np.zeros(0, REPLY)
+
+    def append(self, entry: Entry, nodes: int) -> None:
+        calls, start = len(self.supply.replies), self.entries
+        self._extend(1, len(entry.keys) // KEY.itemsize, nodes)
+        supply, part = self.supply, slice(start, self.entries)
+        self._replies[calls] = (start, self.entries, *entry[:7])
+        supply.neighbors[part] = np.frombuffer(entry.keys, KEY)
+        if entry.profiles:
+            supply.profiles[part] = np.frombuffer(entry.profiles, PROFILE)
+        known = self._edge_keys.count
+        self._edge_keys.number(supply.replies[calls:], supply.neighbors, supply.edges)
+        # An edge keeps the weight and attributes that it was first shown with.
+        if entry.weights:
+            edges, self.weighted = supply.edges[part], True
+            supply.weights[edges[edges >= known]] = np.frombuffer(entry.weights, WEIGHT)[
+                edges >= known
+            ]
+        if entry.edge_attributes:
+            self._describe_edges(part, entry.edge_attributes)
+
+    def load(self, columns: Entry, nodes: int) -> None:
+        """Fill an empty reel from stored entries, given as one sequence for each field."""
+        stored: Sequence[Sequence[bytes]] = columns  # type: ignore[assignment]
+        by_name = dict(zip(Entry._fields, stored, strict=True))
+        lengths = sizes(by_name["keys"])
+        self._extend(len(lengths), int(lengths.sum()), nodes)
+        supply, replies, part = self.supply, self.supply.replies, slice(self.entries)
+        for name in _FIELDS:
+            replies[name] = by_name[name]
+        replies["stop"] = lengths.cumsum()
+        replies["start"] = replies["stop"] - lengths
+        supply.neighbors[part] = np.frombuffer(b"".join(by_name["keys"]), KEY)
+        if any(by_name["profiles"]):
+            supply.profiles[part] = _filled(by_name["profiles"], lengths, np.zeros(1, PROFILE))
+        self._edge_keys.number(replies, supply.neighbors, supply.edges)
+        if any(by_name["weights"]):
+            weights, self.weighted = _filled(by_name["weights"], lengths, np.ones(1, WEIGHT)), True
+            listed = np.flatnonzero(np.repeat(replies["kind"] == codes.LIST, lengths))
+            firsts = listed[np.unique(supply.edges[listed], return_index=True)[1]]
+            supply.weights[: len(firsts)] = weights[firsts]
+        if any(by_name["edge_attributes"]):
+            for reply, text in zip(replies, by_name["edge_attributes"], strict=True):
+                self._describe_edges(slice(reply["start"], reply["stop"]), json.loads(text or "[]"))
+
+    def hold_nodes(self, nodes: int) -> None:
+        if nodes > len(self.supply.index_of):
+            self.supply = self.supply._replace(
+                index_of=_grown(self.supply.index_of, nodes, Block())
+            )
+
+    def _describe_edges(self, part: slice, rows: Sequence[Attributes | None]) -> None:
+        for edge, values in zip(self.supply.edges[part].tolist(), rows, strict=False):
+            if values:
+                self.edge_attributes.setdefault(edge, values)
+
+    def _extend(self, calls: int, entries: int, nodes: int) -> None:
+        self.hold_nodes(nodes)
+        supply = self.supply
+        calls += len(supply.replies)
+        self.entries += entries
+        if self.entries > len(supply.neighbors):
+            block, names = Block(), ("neighbors", "edges", "weights", "shown", "profiles")
+            grown = {name: _grown(getattr(supply, name), self.entries, block) for name in names}
+            grown["weights"][len(supply.weights) :] = 1
+            supply = supply._replace(glimpses=grown["profiles"], **grown)
+        if calls > len(self._replies):
+            self._replies = _grown(self._replies, calls, Block())
+        self.supply = Supply(*supply[:-1], self._replies[:calls])
+
+
+def _grown(array: Array, least: int, block: Block) -> Array:
+    larger = block.zeros(max(least + least // 4, 2 * len(array), 1024), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def _filled(blobs: Sequence[bytes | None], lengths: Array, default: Array) -> Array:
+    filler = default.tobytes()
+    parts = [blob or filler * count for blob, count in zip(blobs, lengths.tolist(), strict=True)]
+    return np.frombuffer(b"".join(parts), default.dtype)
