@@ -4,23 +4,19 @@
 class NetsondeError(Exception):
     """The root of all netsonde's errors."""
 
+    crawl: object = None
+    """If it ended a crawl that costs calls: the `Crawl` as far as it got."""
+    store: object = None
+    """The path of that crawl's store, if it has one to resume from."""
+
 
 class InputError(NetsondeError, ValueError):
     """An argument or a file is wrong, and the user can put it right."""
 
 
-class CrawlError(NetsondeError):
-    """A crawl cannot go on for now. The calls already made are not lost."""
-
-    crawl: object = None
-    """The `Crawl` as far as it got."""
-    store: object = None
-    """The path of its store, if it has one to resume from."""
-
-
-class SourceError(CrawlError):
+class SourceError(NetsondeError):
     """The source of pages failed, or sent something that makes no sense."""
 
 
-class StoreError(CrawlError):
+class StoreError(NetsondeError):
     """A store cannot be written or read."""

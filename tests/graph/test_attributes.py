@@ -17,6 +17,8 @@ def joined(folder, table, edges="1 2\n2 3\n"):
         "id,age\n2,40\n1,30\n",
         "age;Id\n40;2\n30;1\n",
         "user age\n2 40\n1 30\n3 NA\n",
+        ",user,age\n0,2,40\n1,1,30\n",
+        ",age\n2,40\n1,30\n",
         ",id,age\n0,2,40\n1,1,30\n",
         "id,age\n2,40\n1,30\n2,40\n",
         "People\n\nid,age\n2,40\n1,30\n",
@@ -57,6 +59,7 @@ def test_a_table_in_memory(tmp_path):
         ("id,x\n1,a\n1,b\n", "line 3: The node 1 has a second row"),
         ("id,x\n1,a\n,b\n", "line 3: There is no node id"),
         ("id,x\n1.0,a\n2.0,b\n", "No id .* like '1.0'"),
+        (",rank\n1,2\n2,1\n", "Call the right one 'id'"),
         ("id,x\n", "no rows"),
     ],
 )

@@ -178,3 +178,11 @@ def test_describe_agrees_with_networkx():
     assert about.largest_component == max(map(len, nx.connected_components(network)))
     assert about.isolated == nx.number_of_isolates(network)
     assert about.max_degree == max(degree for _, degree in network.degree)
+
+
+def test_pandas_indexes():
+    club = nx.karate_club_graph()
+    assert contents(ns.as_graph(nx.to_pandas_adjacency(club)))[2] == contents(ns.as_graph(club))[2]
+    table = pd.DataFrame({"u": [10, 11], "v": [11, 12]})
+    for indexed in table.rename_axis("k"), table.set_index("u"), table.set_index(["u", "v"]):
+        assert rows(ns.as_graph(indexed)) == [(10, 11), (11, 12)]

@@ -38,7 +38,9 @@ def again(graph, path):
     return ns.read_graph(path, attributes=tables[0] if tables else None)
 
 
-@pytest.mark.parametrize("suffix", ["graphml", "gexf", "gml", "csv", "tsv", "parquet", "csv.gz"])
+@pytest.mark.parametrize(
+    "suffix", ["graphml", "gexf", "gml", "csv", "tsv", "parquet", "csv.gz", "edges"]
+)
 @given(
     edges=st.lists(
         st.tuples(texts, texts, st.floats(-1e300, 1e300), texts), min_size=1, max_size=4
@@ -117,3 +119,11 @@ def test_a_graph_without_edges(tmp_path, suffix):
         {"1": {}, "2": {}},
         {},
     )
+
+
+@pytest.mark.parametrize("suffix", ["gml", "csv", "edges"])
+def test_attributes_are_not_taken_for_a_direction_or_a_weight(tmp_path, suffix):
+    graph = ns.as_graph(nx.Graph([(1, 2, {"type": "directed", "value": 5})]))
+    social().write(tmp_path / f"g.{suffix}")
+    assert contents(again(graph, tmp_path / f"g.{suffix}")) == contents(graph)
+    assert all("team" not in file.read_text() for file in tmp_path.iterdir())

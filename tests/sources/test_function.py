@@ -102,3 +102,30 @@ def test_starts():
     drawing = Mirror(social(), ns.Api(random_nodes=True), {"n2": "private"}, draws=["n2", "n7"])
     crawl = ns.sample(drawing.source, "rw", nodes=1)
     assert (crawl.start, crawl.calls) == (["n7"], 4)
+
+
+def test_a_start_of_the_other_type_is_the_same_node():
+    friends = {1: [1, 2, 3], 2: [1, 3], 3: [1, 2]}
+    source = ns.from_function(lambda request: ns.Page(friends[int(request.node)]))
+    crawl = ns.sample(source, "bfs", "1")
+    assert (crawl.calls, crawl.num_nodes, crawl.num_edges) == (3, 3, 3)
+
+
+def test_a_full_page_by_offset_is_not_the_end():
+    def fetch(request):
+        return ns.Page(range(1, 11)[2 * request.page :][:2])
+
+    crawl = ns.sample(ns.from_function(fetch, ns.Api(2, paging="offset")), "bfs", 0, nodes=1)
+    assert (crawl.calls, crawl.num_edges) == (6, 10)
+
+
+def test_a_server_that_ignores_the_page_number():
+    source = ns.from_function(lambda request: ns.Page([2, 3], request.page + 1))
+    assert ns.sample(source, "bfs", 1, calls=1000).statuses == {"incomplete": 3}
+
+
+def test_any_error_of_ours_carries_the_crawl_so_far():
+    source = ns.from_function(lambda r: ns.Page([r.node + 1], weights=[1 if r.node < 3 else -1]))
+    with pytest.raises(ns.InputError, match="negative") as raised:
+        ns.sample(source, "nc", 0)
+    assert raised.value.crawl.explored == [0, 1, 2]

@@ -5,7 +5,7 @@ from collections import Counter
 
 import networkx as nx
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import netsonde as ns
@@ -67,6 +67,11 @@ def test_simulator_and_function_get_the_same_requests(method, data, api, seed, d
         "direction": data.draw(st.sampled_from(["both", "both", "out", "in"])),
         "seed": seed,
     }
+    if arguments["max_list"] and method not in RANDOM_ACCESS:
+        lengths = simulator.lists.lengths.max(axis=1)
+        short = [node for node in usable if lengths[graph.row_of(node)] <= arguments["max_list"]]
+        assume(short)
+        arguments["start"] += short[:1]  # a walk needs one start that it can read
     simulated = ns.sample(simulator, method, **arguments)
     mirror = Mirror.of(simulator, draws_of(simulated))
     if simulated.stop_reason == "exhausted" and method in RANDOM_ACCESS:

@@ -142,3 +142,23 @@ def test_revealed_degrees_spare_lists(method):
 def test_wrong_methods_and_options_are_named(method, options, message):
     with pytest.raises(ns.InputError, match=message):
         ns.sample(nx.path_graph(3), method, **options)
+
+
+def test_mhwvs_stops_when_no_node_is_acceptable():
+    crawl = ns.sample(nx.Graph([(1, 2), (3, 4)]), "mhwvs", target="wedges", steps=10, calls=10**6)
+    assert (crawl.stop_reason, crawl.steps) == ("exhausted", 0)
+
+
+def test_a_walk_does_not_start_where_the_cap_would_trap_it():
+    network = nx.union(nx.star_graph(50), nx.path_graph("abc"))
+    for seed in range(10):
+        assert set(ns.sample(network, "rw", max_list=5, seed=seed).explored) == set("abc")
+    with pytest.raises(ns.InputError, match="longer than max_list"):
+        ns.sample(network, "rw", 0, max_list=5)
+
+
+@pytest.mark.parametrize("within", [{"ok": "True"}, {"x": "3"}, nx.path_graph(2).nodes])
+def test_within_as_people_write_it(within):
+    network = nx.path_graph(3)
+    nx.set_node_attributes(network, {n: {"ok": n < 2, "x": 3.0 + n // 2} for n in network})
+    assert ns.sample(network, "bfs", 0, within=within).explored == [0, 1]

@@ -63,6 +63,7 @@ class Mirror:
             weights=[weight for _, weight in entries[first : first + size]]
             if self.weighted
             else None,
+            last=None if honest else first + size >= len(entries),
             total=len(entries) if honest else None,
             degrees=self._degrees(neighbors),
             attributes=self._described([request.node, *shown]),

@@ -6,18 +6,26 @@ from typing import Annotated
 from typer import Argument
 
 from netsonde.cli import options
+from netsonde.cli.crawls import print_crawl
 from netsonde.cli.output import print_facts, print_json, some_of
 from netsonde.cli.reading import Reading
 
 
 def info(
-    file: Annotated[str, Argument(metavar="FILE", help="A graph file.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A graph file, or a crawl's store.")],
     *,
     reading: Reading,
     json: options.Json = False,
 ) -> None:
-    """Describe a graph file, and say how it was read."""
+    """Describe a graph file, and say how it was read; or describe a stored crawl."""
+    from netsonde.crawl.store import is_store
     from netsonde.graph.summary import describe
+
+    if is_store(file):
+        from netsonde.crawl.playback import open_crawl
+
+        print_crawl(open_crawl(file), json)
+        return
 
     about = describe(reading.graph(file))
     if json:

@@ -10,13 +10,6 @@ from netsonde.errors import InputError
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same result.")]
 
-Time = Annotated[
-    str | None, Option(metavar="TIME", help="Budget of time on the API's clock: 90s, 6h, 7d.")
-]
-Calls = Annotated[int | None, Option(metavar="N", help="Budget of calls.")]
-Nodes = Annotated[int | None, Option(metavar="N", help="Budget of explored nodes.")]
-Steps = Annotated[int | None, Option(metavar="N", help="Budget of visits, repeats included.")]
-
 
 def pairs(name: str, settings: list[str] | None) -> list[tuple[str, str]]:
     """The two sides of each `key=value`."""

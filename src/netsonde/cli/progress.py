@@ -2,17 +2,20 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from netsonde.cli.output import counted, note, plain
+from netsonde.durations import format_duration
 
 if TYPE_CHECKING:
     from netsonde.crawl.driver import Progress
 
 _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_LINES = 30
+_LONG_WAIT = 1
 
 
 class Status:
@@ -64,12 +67,32 @@ def working(text: str) -> Iterator[Status]:
 @contextmanager
 def crawling() -> Iterator[Callable[["Progress"], None]]:
     with working("Starting") as status:
+        told = [0.0]
 
         def report(progress: "Progress") -> None:
             status.fraction = progress.fraction
-            status.text = (
-                f"{progress.explored:,} of {counted(progress.nodes, 'node')} explored, "
-                f"{counted(progress.edges, 'edge')}, {counted(progress.calls, 'call')}"
-            )
+            status.text = describe(progress)
+            # A log gets its lines seldom, but a long wait should be explained at once.
+            until = progress.waiting_until or 0
+            if until > max(time.time() + _LONG_WAIT, told[0] + 1) and not sys.stderr.isatty():
+                told[0] = until
+                note(status.text)
 
         yield report
+
+
+def describe(progress: "Progress") -> str:
+    parts = [
+        f"{progress.explored:,} of {counted(progress.nodes, 'node')} explored",
+        counted(progress.edges, "edge"),
+        counted(progress.calls, "call"),
+    ]
+    for unit, left in progress.left.items():
+        amount = format_duration(left) if unit == "seconds" else counted(int(left), unit[:-1])
+        parts.append(f"{amount} left")
+    text = ", ".join(parts)
+    if progress.waiting_until is None:
+        return text
+    far = progress.waiting_until > time.time() + 6 * 3600
+    until = time.strftime("%a %H:%M" if far else "%H:%M:%S", time.localtime(progress.waiting_until))
+    return f"{text}. Waiting until {until} for {progress.waiting_for}"

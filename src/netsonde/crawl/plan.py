@@ -56,9 +56,11 @@ class Plan:
     def terms(self, source: Source, segment: int = 0) -> Terms:
         # The strategy's draws and the source's are apart, so the source cannot change its choices.
         rng = np.random.default_rng([self.seed, segment] if segment else self.seed)
+        strategy_seed, user_seed = rng.integers(0, 2**63, 2).tolist()
         return Terms(
             rng,
-            *rng.integers(0, 2**63, 2).tolist(),
+            strategy_seed,
+            user_seed,
             DIRECTIONS[self.direction if source.directed else "out"],
             self.budget,
             self.max_list,

@@ -19,7 +19,7 @@ from netsonde.pages.api import Api
 from netsonde.pages.budget import UNLIMITED, Budget
 from netsonde.pages.messages import Page, Request
 from netsonde.pages.supply import Array
-from netsonde.sources.base import Line, Source, Spent, Stop, Terms
+from netsonde.sources.base import Line, Source, Stop, Terms
 from netsonde.sources.entries import KEY
 from netsonde.sources.tape import Tape
 
@@ -78,7 +78,8 @@ def load(driver: Driver, contents: Contents) -> None:
     tape = driver.feed
     assert isinstance(tape, Tape)
     tape.load(contents.entries)
-    tape.line.spent = Spent(*contents.settings["spent"])
+    spent = tape.line.spent
+    spent.seconds, spent.failures, spent.extra_calls = contents.settings["spent"]
     driver.allocate()
 
 

@@ -164,7 +164,12 @@ def resume(
         contents = writer.contents()
         settings = contents.settings
         plan = playback.stored_plan(settings)
-        totals = {"seconds": seconds, "calls": calls, "nodes": nodes, "steps": steps}
+        totals: dict[str, Any] = {
+            "seconds": seconds,
+            "calls": calls,
+            "nodes": nodes,
+            "steps": steps,
+        }
         plan.budget = replace(plan.budget, **{k: v for k, v in totals.items() if v is not None})
         source = _source(settings, source, connection, writer.path)
         for name, given in ("method", method), ("within", within):
@@ -247,11 +252,11 @@ def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan
             reason = "departed"
     except KeyboardInterrupt:
         reason = "interrupted"
-    except (SourceError, StoreError) as error:
-        reason = "paused" if driver.source.live or isinstance(error, StoreError) else "failed"
+    except NetsondeError as error:
+        if isinstance(error, StoreError) or (isinstance(error, SourceError) and driver.source.live):
+            reason, error.store = "paused", store.path
         with suppress(NetsondeError):
             error.crawl = playback.played_back(store.contents(), store.path, reason)
-        error.store = store.path
         raise
     finally:
         # What a full disk keeps out is only a summary, which resuming makes again.

@@ -16,7 +16,7 @@ from netsonde.crawl.goals import GOALS, verdict, why_no_estimates
 from netsonde.crawl.plan import Method, Plan, name_of
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
-from netsonde.errors import InputError, SourceError
+from netsonde.errors import InputError, NetsondeError
 from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
@@ -96,7 +96,7 @@ def sample(
         if isinstance(source, Simulator):
             raise  # nothing is lost, and a loop over many crawls must not go on with a short one
         return Crawl(driver, plan, "interrupted")
-    except SourceError as error:
+    except NetsondeError as error:
         error.crawl = Crawl(driver, plan, "failed")
         raise
 

@@ -21,6 +21,10 @@ _REFUSALS = {
     codes.UNREACHABLE: "is on a server that does not answer",
     codes.OPTED_OUT: "has opted out of being crawled",
 }
+_NOT_FOR_WALKS = {
+    codes.CUT: "has a list longer than max_list, which a walk cannot use",
+    codes.INCOMPLETE: "has a list that the source did not finish",
+}
 
 
 def begin(driver: Driver, start: object) -> None:
@@ -78,15 +82,20 @@ def _drawn(driver: Driver, wanted: int) -> list[int]:
 
 
 def _usable(driver: Driver, node: int) -> bool:
-    return bool(driver.pages.nodes["size"][node])
+    state = driver.pages.nodes[node]
+    return bool(state["size"]) and int(state["status"]) not in _refusals(driver)
+
+
+def _refusals(driver: Driver) -> dict[int, str]:
+    return _REFUSALS | _NOT_FOR_WALKS if driver.strategy.whole_lists_only else _REFUSALS
 
 
 def _check_refusals(driver: Driver, nodes: list[int]) -> None:
-    pages = driver.pages
+    pages, refusals = driver.pages, _refusals(driver)
     refused = [
-        f"{driver.feed.ids(pages.keys[[node]])[0]!r} {_REFUSALS[status]}"
+        f"{driver.feed.ids(pages.keys[[node]])[0]!r} {refusals[status]}"
         for node, status in zip(nodes, pages.nodes["status"][nodes].tolist(), strict=True)
-        if status in _REFUSALS
+        if status in refusals
     ]
     listed = "; ".join(refused[:5]) + (f"; and {len(refused) - 5} more" if refused[5:] else "")
     if len(refused) == len(nodes):

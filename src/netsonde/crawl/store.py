@@ -76,11 +76,22 @@ def is_store(path: str | os.PathLike[str]) -> bool:
 
 def read(path: Path) -> Contents:
     """Works while a crawl is writing."""
+    with _reading(path) as database:
+        return _contents(database, path)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    with _reading(path) as database:
+        return _settings(database, path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[sqlite3.Connection]:
     _check(path)
     # SQLite needs helper files to read a store that a killed crawl left, and may not make them.
     alone = not os.access(path.parent, os.W_OK) and not _beside(path, "wal").exists()
     with _explained(path), closing(_connect(path, "ro" + "&immutable=1" * alone)) as database:
-        return _contents(database, path)
+        yield database
 
 
 def is_running(path: Path) -> bool:
@@ -206,10 +217,7 @@ def _put(database: sqlite3.Connection, settings: dict[str, Any]) -> None:
 def _contents(database: sqlite3.Connection, path: Path) -> Contents:
     with database:
         database.execute("BEGIN")
-        _check_format(database, path)
-        settings = {
-            name: json.loads(text) for name, text in database.execute("SELECT * FROM settings")
-        }
+        settings = _settings(database, path)
         segments = [
             Segment(*row) for row in database.execute("SELECT * FROM segments ORDER BY rowid")
         ]
@@ -220,6 +228,11 @@ def _contents(database: sqlite3.Connection, path: Path) -> Contents:
     settings["spent"] = list(map(max, by_pages, settings.get("spent", by_pages)))
     columns: list[Any] = list(zip(*rows, strict=True)) or [()] * len(names)
     return Contents(settings, segments, Entry(*columns[:-3]), *columns[-3:])
+
+
+def _settings(database: sqlite3.Connection, path: Path) -> dict[str, Any]:
+    _check_format(database, path)
+    return {name: json.loads(text) for name, text in database.execute("SELECT * FROM settings")}
 
 
 def _check(path: Path) -> None:

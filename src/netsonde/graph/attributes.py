@@ -9,10 +9,11 @@ import polars as pl
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.edge_table import refuse_missing_ids
-from netsonde.graph.ids import id_column, ids_as_text, ids_from_text, ids_from_values
+from netsonde.graph.ids import as_integers, id_column, ids_as_text, ids_from_text, ids_from_values
 from netsonde.graph.listing import Place, by_line, by_row, counted, refuse_first, shown
 from netsonde.graph.readers import files, parquet
 from netsonde.graph.readers.cells import split_cells
+from netsonde.graph.readers.header import names_nodes
 from netsonde.graph.readers.layout import find_layout, is_number
 from netsonde.graph.values import as_table, renamed_apart, typed
 
@@ -42,9 +43,26 @@ def _read(path: Path, known: pl.Series, encoding: str | None) -> tuple[pl.DataFr
     named = any(name.casefold() in _ID_NAMES for name in names)
     if not named and (is_number(names[0]) or names[0] in known):
         names, cells = [""] * layout.width, cells.below(top)
-    elif not names[0] and named:
-        return cells.table(names).drop("column_0"), by_line(cells.lines), True
+    elif not names[0]:
+        table = cells.table(names)
+        numbered = named or _first_is_row_numbers(table, known)
+        return table[:, 1:] if numbered else table, by_line(cells.lines), True
     return cells.table(names), by_line(cells.lines), True
+
+
+def _first_is_row_numbers(table: pl.DataFrame, known: pl.Series) -> bool:
+    """pandas and R write their index, without a name, whether or not it holds the ids."""
+    if table.width < 2 or as_integers(table[:, 0]) is None or table[:, 1].is_duplicated().any():
+        return False
+    first, second = (ids_as_text(column) for column in table[:, :2])
+    fits = [int(column.is_in(known.implode()).sum()) for column in (first, second)]
+    if fits[1] < max(fits[0], 1):
+        return False
+    if fits[1] > fits[0] or first.equals(second) or names_nodes(second.name):
+        return True
+    raise InputError(
+        f"The ids could be in the first column, or in {second.name!r}. Call the right one 'id'."
+    )
 
 
 def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> Graph:

@@ -39,7 +39,9 @@ def as_graph(obj: object, *, directed: bool | None = None) -> Graph:
         listing = _igraph_listing(obj)
     elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(obj):
         listing = _sparse_listing(obj)
-    elif (table := as_table(obj)) is not None:
+    elif is_from("pandas", "DataFrame", obj) and _is_adjacency(obj):
+        listing = _adjacency_listing(obj)
+    elif (table := as_table(obj, index_first=len(getattr(obj, "columns", ())) < 2)) is not None:
         listing = table_listing(table)
     else:
         raise InputError(
@@ -112,3 +114,21 @@ def _sparse_listing(matrix: Any) -> Listing:
     column_ids = None if height == width else pl.int_range(width, eager=True)
     row_ids = pl.int_range(height, eager=True)
     return matrix_listing(entries.row, entries.col, entries.data, row_ids, column_ids)
+
+
+def _is_adjacency(table: Any) -> bool:
+    """Rows and columns have the same labels, and not just the positions that pandas gives both."""
+    if (
+        len(table) < 2
+        or len(table) != len(table.columns)
+        or list(table.index) != list(table.columns)
+    ):
+        return False
+    positions = all(is_from("pandas", "RangeIndex", labels) for labels in table.axes)
+    return all(kind.kind in "biuf" for kind in table.dtypes) and not (positions and len(table) < 5)
+
+
+def _adjacency_listing(table: Any) -> Listing:
+    values = table.fillna(0).to_numpy(dtype=np.float64)
+    rows, columns = np.nonzero(values)
+    return matrix_listing(rows, columns, values[rows, columns], id_column(list(table.index)), None)

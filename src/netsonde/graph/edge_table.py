@@ -30,8 +30,13 @@ _END_NAMES = [
     ("sender", "receiver"),
     ("sender", "recipient"),
     ("ego", "alter"),
+    ("follower", "followee"),
+    ("follower", "followed"),
+    ("follower", "following"),
+    ("citing", "cited"),
+    ("exporter", "importer"),
 ]
-_NO_END = re.compile(r"(?i)(edge|row)?\W?_?(id|index|no|date|time|timestamp|year)")
+_NO_END = re.compile(r"(?i)(edge|row)[\W_]?(id|no)?|index|date|time|timestamp|year")
 
 
 def named_ends(names: Sequence[str]) -> tuple[str, str] | None:
@@ -53,7 +58,8 @@ def check_columns(columns: object) -> None:
         raise InputError(f"columns must be two names or positions, not {columns!r}.")
 
 
-def choose_ends(names: Sequence[str], columns: Sequence[Column] | None) -> tuple[str, str]:
+def choose_ends(table: pl.DataFrame, columns: Sequence[Column] | None) -> tuple[str, str]:
+    names = table.columns
     if len(names) < 2:
         raise InputError("A table of edges needs two columns, one for each end.")
     if columns is not None:
@@ -68,14 +74,21 @@ def choose_ends(names: Sequence[str], columns: Sequence[Column] | None) -> tuple
     if len(names) > 3 and suffix != names[1] and names[3] == names[2] + suffix:
         return names[0], names[2]
     # As in "date, from_user, to_user" and "id, node1, node2".
-    if len(names) > 2 and _NO_END.fullmatch(names[0]) and _are_twins(names[1], names[2]):
-        return names[1], names[2]
+    if len(names) > 2 and not weight_column(names[1:3]):
+        called_id = names[0].casefold() == "id"
+        if _NO_END.fullmatch(names[0]) or (called_id and are_twins(names[1], names[2])):
+            return names[1], names[2]
+        if called_id and table[:, 0].n_unique() == table.height:
+            raise InputError(
+                f"{names[0]!r} could number the edges or be one of their ends. Name the ends in "
+                "columns=, or call them source and target."
+            )
     if weight := weight_column(names[:2]):
         raise InputError(f"The column {weight!r} stands where an end should; see columns=.")
     return names[0], names[1]
 
 
-def _are_twins(first: str, second: str) -> bool:
+def are_twins(first: str, second: str) -> bool:
     pairs = [*_END_NAMES, ("1", "2"), ("_a", "_b")]
     first, second = first.casefold(), second.casefold()
     return any(one in first and first.replace(one, other) == second for one, other in pairs)
@@ -88,7 +101,7 @@ def table_listing(
     untyped: bool = False,
     place: Place = by_row,
 ) -> Listing:
-    names = choose_ends(table.columns, columns)
+    names = choose_ends(table, columns)
     for name in names:
         refuse_missing_ids(table[name], place, untyped=untyped)
     ends = [table[name] for name in names]
@@ -99,7 +112,8 @@ def table_listing(
     listing.notes.append(f"Edges join {names[0]!r} and {names[1]!r}.")
     for column in table.drop(names):
         if listing.directed is None and declares_direction(column):
-            listing.directed = (column.str.to_lowercase() == "directed").to_numpy()
+            declared = column.str.to_lowercase() == "directed"
+            listing.directed = declared.fill_null(declared.any()).to_numpy()
         else:
             listing.columns.append(column)
     listing.weight = weight_column([column.name for column in listing.columns])
@@ -120,6 +134,6 @@ def declares_direction(column: pl.Series) -> bool:
     return (
         column.name.casefold() == "type"
         and column.dtype == pl.String
-        and column.null_count() == 0 < len(column)
+        and column.null_count() < len(column)
         and column.str.contains("(?i)^((un)?directed|mutual)$").all()
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from netsonde.errors import InputError
 from netsonde.graph.numbering import Rows
 
 _LOW_HALF = 2**32 - 1
@@ -55,7 +56,10 @@ def merge_repeats(
     )
     if not mirrored:
         weights = weights.copy()
-        weights[rows[starts]] = np.add.reduceat(weights[rows], starts)
+        with np.errstate(over="ignore"):
+            weights[rows[starts]] = np.add.reduceat(weights[rows], starts)
+        if np.isinf(weights[rows[starts]]).any():
+            raise InputError("The weights of a repeated edge add up to more than a float can hold.")
     return Merged(keep, weights[keep], mirrored)
 
 

@@ -64,14 +64,19 @@ def is_from(library: str, kind: str, value: object) -> bool:
     return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
 
 
-def as_table(value: Any) -> pl.DataFrame | None:
+def as_table(value: Any, index_first: bool = True) -> pl.DataFrame | None:
     """A Polars or pandas table as a Polars one, without PyArrow. None for anything else."""
     if isinstance(value, pl.DataFrame | pl.LazyFrame):
         return value.lazy().collect() if isinstance(value, pl.LazyFrame) else value
     if not is_from("pandas", "DataFrame", value):
         return None
     if all(name is not None and name not in value.columns for name in value.index.names):
-        value = value.reset_index()
+        order = [*value.columns, *value.index.names]
+        value = (
+            value.reset_index()
+            if index_first or value.index.nlevels > 1
+            else value.reset_index()[order]
+        )
     columns = []
     for name, column in value.items():
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":

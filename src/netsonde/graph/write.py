@@ -23,7 +23,8 @@ Blocks = Iterable[bytes]
 
 _TABLES: dict[str, Callable[[pl.DataFrame], Blocks]] = {
     ".csv": partial(tables.delimited, separator=","),
-    **dict.fromkeys([".tsv", ".txt", ".edges"], partial(tables.delimited, separator="\t")),
+    ".tsv": partial(tables.delimited, separator="\t"),
+    **dict.fromkeys([".txt", ".edges"], partial(tables.delimited, separator="\t", commented=True)),
     ".parquet": tables.parquet,
 }
 _COMPLETE = {".graphml": markup.graphml, ".gexf": markup.gexf, ".gml": numbered.gml}
@@ -67,13 +68,14 @@ def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
         all_nodes_shown = bool(linked.all())
     else:
         files = {path: _BARE[suffix](graph)}
-        if graph.edge_attributes is not None:
+        if graph.edge_attributes is not None or _beside(path, "edges").exists():
             files[_beside(path, "edges")] = as_file(tables.edge_table(graph))
         numbers = pl.int_range(1, graph.num_nodes + 1, eager=True).alias("id")
         all_nodes_shown = suffix == ".net" or numbers.equals(nodes["id"])
         if not all_nodes_shown:
             nodes = pl.DataFrame(renamed_apart([numbers, nodes["id"].alias("name"), *nodes[:, 1:]]))
-    if nodes.width > 1 or not all_nodes_shown:
+    # One that an earlier graph left would no longer match.
+    if nodes.width > 1 or not all_nodes_shown or _beside(path, "nodes").exists():
         files[_beside(path, "nodes")] = as_file(nodes)
     return _replace(files)
 

@@ -9,6 +9,8 @@ from netsonde.pages.api import Api
 UNLIMITED = 2**62
 MAX_STEPS = 100_000_000  # a trace of this length takes 800 MB
 MAX_FREE_STEPS = 5_000_000
+# With n nodes drawn so far, one more would be missed in 40 n draws with probability e^-40.
+DRAWS_PER_NODE = 40
 
 
 @dataclass(frozen=True)

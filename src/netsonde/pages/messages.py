@@ -54,5 +54,7 @@ class Page:
     `incomplete` gives up on the rest of a list.
     """
     edge_attributes: Sequence[Attributes | None] | None = None
+    last: bool | None = None
+    """Whether the list ends here. Only a full page by offset, without `total`, needs to say."""
     opted_out: Collection[Hashable] = ()
     """Accounts left off the page because they asked for that. They are only counted."""

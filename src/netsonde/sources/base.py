@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -67,11 +66,14 @@ class Line(ABC):
     tape: "Tape"
     unfound = codes.GONE
     """The status of a node that a look-up leaves out."""
+    exact_ids = True
+    """Whether the starts are known to be spelt as pages spell them."""
     on_wait: Callable[[str, float], None] | None = None
     """Told, now and then, what the line is waiting for and until when."""
 
-    @cached_property
+    @property
     def spent(self) -> Spent:
+        """Only a live line counts."""
         return Spent()
 
     @abstractmethod

@@ -39,6 +39,7 @@ class FunctionSource(Source):
 @dataclass
 class _FunctionLine(Line):
     function: Callable[[Request], Page]
+    exact_ids = False
 
     def fetch(self, request: Request) -> Page:
         try:

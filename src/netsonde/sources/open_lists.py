@@ -10,6 +10,7 @@ from netsonde.pages import codes
 from netsonde.pages.supply import Array
 
 MAX_EMPTY_PAGES = 1000
+MAX_REPEATED_PAGES = 3
 
 
 @dataclass(slots=True)
@@ -17,7 +18,9 @@ class _Listing:
     cursors: dict[int, Any] = field(default_factory=dict)
     """By the number of the page they lead to."""
     used: set[str] = field(default_factory=set)
-    empty_pages: int = 0
+    latest: list[int] | None = None
+    repeats: int = 0
+    """How many pages in a row were the same as the one before."""
 
 
 class OpenLists:
@@ -32,22 +35,29 @@ class OpenLists:
     def close(self, key: int, side: int) -> None:
         self._lists.pop((key, side), None)
 
-    def leads_on(self, key: int, side: int, number: int, cursor: Any, empty: bool) -> bool:
+    def leads_on(self, key: int, side: int, number: int, cursor: Any, keys: list[int]) -> bool:
         """Note a page that is not the last. False for a list that would never end."""
         listing = self._lists.setdefault((key, side), _Listing())
         listing.cursors[number + 1] = cursor
-        listing.empty_pages = listing.empty_pages + 1 if empty else 0
+        listing.repeats = listing.repeats + 1 if keys == listing.latest else 0
+        listing.latest = keys
         if self._by_cursor:
             if repr(cursor) in listing.used:
                 return False
             listing.used.add(repr(cursor))
-        return listing.empty_pages < MAX_EMPTY_PAGES
+        return listing.repeats + 1 < (MAX_REPEATED_PAGES if keys else MAX_EMPTY_PAGES)
 
-    def load(self, replies: Array, cursors: list[str | None]) -> None:
+    def load(self, replies: Array, neighbors: Array, cursors: list[str | None]) -> None:
         """Take up the lists that stored replies leave unfinished."""
         lists = 2 * replies["node"].astype(np.int64) + replies["side"]
         listed = replies["kind"] == codes.LIST
         ended = lists[listed & (replies["last"] | (replies["status"] != codes.OPEN))]
         for call in np.flatnonzero(listed & ~np.isin(lists, ended)).tolist():
             start, stop, _, key, side, number = replies[call].item()[:6]
-            self.leads_on(key, side, number, json.loads(cursors[call] or "null"), start == stop)
+            self.leads_on(
+                key,
+                side,
+                number,
+                json.loads(cursors[call] or "null"),
+                neighbors[start:stop].tolist(),
+            )

@@ -32,23 +32,28 @@ class Reply:
     status: int = codes.OPEN
     edge_attributes: list[Attributes | None] = field(default_factory=list)
     opted_out: Collection[Any] = ()
+    last: bool | None = True
+    listed: int = 0
+    """How many entries the page had, a self-loop included."""
 
 
-def checked(request: Request, page: Page) -> Reply:
+def checked(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
     try:
-        return _standard(request, page)
-    except (TypeError, ValueError) as error:
+        return _standard(request, page, twins)
+    except Exception as error:
         raise SourceError(f"The answer to {request} cannot be used: {error}.") from error
 
 
-def _standard(request: Request, page: Page) -> Reply:
+def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
     if not isinstance(page, Page):
         raise TypeError(f"it is a {type(page).__name__}, not a netsonde.Page")
     if page.status not in _STATUSES:
         raise ValueError(f"its status {page.status!r} is none of {', '.join(_STATUSES)}")
     if isinstance(page.neighbors, str):
         raise TypeError("its neighbors are one string, not a list of ids")
-    neighbors = list(page.neighbors)
+    neighbors = (
+        [twins.get(node, node) for node in page.neighbors] if twins else list(page.neighbors)
+    )
     distinct = set(neighbors)
     if None in distinct:
         raise ValueError("one of its neighbors is None")
@@ -58,6 +63,10 @@ def _standard(request: Request, page: Page) -> Reply:
     subjects = list(request.nodes) if request.kind == "lookup" and not neighbors else neighbors
     degrees = _by_id("degrees", page.degrees, subjects)
     attributes = _by_id("attributes", page.attributes, subjects)
+    for twin in twins:
+        for stated in degrees, attributes:
+            if twin in stated:
+                stated[twins[twin]] = stated.pop(twin)
     if not all(issubclass(kind, Mapping) for kind in set(map(type, attributes.values()))):
         raise TypeError("its attributes must hold one dict a node, in order or keyed by id")
     if page.status != "ok":
@@ -71,6 +80,8 @@ def _standard(request: Request, page: Page) -> Reply:
         degrees={node: _counts(degree) for node, degree in degrees.items()},
         attributes=attributes,
         opted_out=set(page.opted_out),
+        last=page.last,
+        listed=len(neighbors),
     )
     if page.weights is not None:
         reply.weights = np.array(_in_step("weights", page.weights, neighbors), dtype=float)
@@ -78,6 +89,8 @@ def _standard(request: Request, page: Page) -> Reply:
             raise ValueError("one of its weights is missing or infinite")
     if page.edge_attributes is not None:
         reply.edge_attributes = _in_step("edge_attributes", page.edge_attributes, neighbors)
+        if not all(isinstance(values, Mapping | None) for values in reply.edge_attributes):
+            raise TypeError("its edge_attributes must hold one dict a neighbour")
     if request.kind == "list" and request.node in distinct:
         others = [entry for entry, node in enumerate(neighbors) if node != request.node]
         reply.neighbors = [neighbors[entry] for entry in others]

@@ -1,7 +1,7 @@
 """The `within=` filter: which nodes a crawl may explore."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection, Mapping, Set
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 import polars as pl
@@ -22,11 +22,11 @@ class Scope:
         self._test: pl.Expr | Callable[[dict[str, Any]], object]
         self.columns: list[str] | None = None
         """The columns it reads, where that can be told."""
-        if isinstance(within, Mapping):
+        if _is_dict(within):
             within = pl.all_horizontal(True, *(_has(*pair) for pair in within.items()))
         if isinstance(within, pl.Expr):
             self._test, self.columns = within, within.meta.root_names()
-        elif callable(within):
+        elif callable(within) and not isinstance(within, Set):
             self._test = within
         elif isinstance(within, Collection | pl.Series) and not isinstance(within, str):
             ids = set(map(str, within))
@@ -61,10 +61,24 @@ class Scope:
         return self.passes(pl.DataFrame(columns, strict=False))
 
 
+def _is_dict(within: object) -> TypeGuard[Mapping[str, Any]]:
+    """NetworkX's `G.nodes` is a mapping too, and means its ids."""
+    return isinstance(within, Mapping) and not isinstance(within, Set)
+
+
+def _spellings(text: str) -> list[str]:
+    """How a number or a truth value that was written so looks when it is cast to text."""
+    if text.lower() in ("true", "false"):
+        return [text, text.lower()]
+    return [text, f"{text}.0"] if text.lstrip("-").isdecimal() else [text]
+
+
 def _has(column: str, wanted: object) -> pl.Expr:
     # Text is compared as text, so that `--within year=2020` finds a number too.
     tests = [
-        (pl.col(column).cast(pl.String) if isinstance(value, str) else pl.col(column)) == value
+        pl.col(column).cast(pl.String).is_in(_spellings(value))
+        if isinstance(value, str)
+        else pl.col(column) == value
         for value in _values(wanted)
     ]
     return pl.any_horizontal(False, *tests)
@@ -72,9 +86,9 @@ def _has(column: str, wanted: object) -> pl.Expr:
 
 def as_plain(within: Within) -> Any:
     """The filter as JSON can hold it, or None if it is code."""
-    if isinstance(within, pl.Expr) or callable(within):
+    if isinstance(within, pl.Expr) or (callable(within) and not isinstance(within, Set)):
         return None
-    if not isinstance(within, Mapping):
+    if not _is_dict(within):
         return sorted(map(str, within))
     plain = {name: _values(wanted) for name, wanted in within.items()}
     kinds = {type(value) for values in plain.values() for value in values}

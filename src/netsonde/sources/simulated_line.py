@@ -61,6 +61,7 @@ class SimulatedLine(Line):
             supply.weights[edges].tolist() if self._feed.weighted else None,
             total if total >= 0 else None,
             status="ok" if status in (codes.OPEN, codes.OUTSIDE) else codes.STATUS_NAMES[status],
+            last=last,
             edge_attributes=None if table is None else table.to_dicts(),
             **self._profiles(np.append(keys, key)),
         )

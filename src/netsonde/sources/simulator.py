@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -242,17 +243,31 @@ class SimulatorFeed(Feed):
         """Drawn among the nodes that a crawl can get away from, if there are any."""
         rng, sides = self._terms.rng, self._terms.sides
 
+        lists = self._source.lists
+        cap = self._terms.max_list if self._terms.whole_lists_only else None
+
+        def readable(keys: Array) -> Array:
+            lengths = lists.lengths[keys, sides.start : sides.stop]
+            fits: Array = self.statuses[keys] == codes.OPEN
+            return fits & (lengths.max(axis=1) <= cap) if cap else fits
+
+        def leads_on(key: int) -> bool:
+            first = (1 + self._graph.directed) * key
+            listed = slice(lists.offsets[first + sides.start], lists.offsets[first + sides.stop])
+            return bool(readable(lists.neighbors[listed]).any())
+
         def usable(keys: Array) -> Array:
-            listed = self._source.lists.lengths[keys, sides.start : sides.stop].any(axis=1)
-            found: Array = keys[listed & (self.statuses[keys] == codes.OPEN)]
-            return found
+            keys = keys[lists.lengths[keys, sides.start : sides.stop].any(axis=1) & readable(keys)]
+            if cap:
+                keys = np.fromiter(islice(filter(leads_on, rng.permutation(keys)), count), np.int64)
+            return keys
 
         # A few tries nearly always do, and spare a pass over the whole graph.
         keys = usable(rng.integers(0, self._graph.num_nodes, 4 * count + 16))
         if len(keys) >= count:
             return keys[:count]
         keys = usable(np.arange(self._graph.num_nodes))
-        keys = keys if len(keys) else np.flatnonzero(self.statuses == codes.OPEN)
+        keys = keys if len(keys) else np.flatnonzero(readable(np.arange(self._graph.num_nodes)))
         if not len(keys):
             raise InputError("There is nowhere to start: every node is refused or filtered out.")
         return rng.choice(keys, count)

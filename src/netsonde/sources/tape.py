@@ -1,6 +1,7 @@
 """The feed of any source that is asked one page at a time."""
 
 import hashlib
+import re
 from collections.abc import Hashable, Sequence
 from itertools import islice
 from typing import Any
@@ -12,6 +13,7 @@ from netsonde.graph.ids import id_column
 from netsonde.graph.values import columns_of, renamed_apart
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.budget import DRAWS_PER_NODE
 from netsonde.pages.messages import SIDES, Request
 from netsonde.pages.supply import PROFILE, Array, Supply
 from netsonde.sources.base import Feed, Line, Source, Terms
@@ -19,9 +21,6 @@ from netsonde.sources.entries import KEY, WEIGHT, Descriptions, Entry, joined_li
 from netsonde.sources.open_lists import OpenLists
 from netsonde.sources.reel import Reel
 from netsonde.sources.replies import Reply, checked
-
-# With n nodes drawn so far, one more would be missed in 40 n draws with probability e^-40.
-_REPEATS_PER_NODE = 40
 
 
 class Tape(Feed):
@@ -33,6 +32,8 @@ class Tape(Feed):
         self._api, self._terms, self.line = source.api, terms, line
         self._ids: list[Any] = []
         self._keys: dict[Hashable, int] = {}
+        self._twins: dict[Hashable, Hashable] = {}
+        """For a start given as "7" or 7, from the other form to that one."""
         self._entered = 0
         """How many ids the entries so far have named."""
         self._descriptions = Descriptions()
@@ -55,7 +56,7 @@ class Tape(Feed):
         self._opted_out = set(joined_lists(columns.opted_out))
         self._reel.load(columns, count)
         replies, entries = self.supply.replies, self._reel.entries
-        self._open_lists.load(replies, columns.next_cursor)
+        self._open_lists.load(replies, self.supply.neighbors, columns.next_cursor)
         for key in self.supply.neighbors[
             replies["start"][replies["kind"] == codes.RANDOM]
         ].tolist():
@@ -80,12 +81,12 @@ class Tape(Feed):
         return True
 
     def _ask(self, request: Request) -> Reply:
-        reply = checked(request, self.line.fetch(request))
+        reply = checked(request, self.line.fetch(request), self._twins)
         self.describe(reply.attributes)
         return reply
 
     def _draw(self) -> bool:
-        seen_all = self._repeated_draws > _REPEATS_PER_NODE * len(self._drawn)
+        seen_all = self._repeated_draws > DRAWS_PER_NODE * len(self._drawn)
         if (seen_all and not self._terms.budget.steps) or not self.line.can_draw():
             return False
         reply = self._ask(Request("random"))
@@ -123,15 +124,14 @@ class Tape(Feed):
             )
 
         last, status = self._is_last(number, reply), reply.status
-        empty = not reply.neighbors
+        keys = self._intern(reply.neighbors)
         if last:
             self._open_lists.close(key, side)
-        elif not self._open_lists.leads_on(key, side, number, reply.next_cursor, empty):
+        elif not self._open_lists.leads_on(key, side, number, reply.next_cursor, keys):
             status = codes.INCOMPLETE
         reveals = self._api.reveals
         degrees, described = "degree" in reveals, "attributes" in reveals
         stated = (degrees or "total" in reveals) and reply.total is not None
-        keys = self._intern(reply.neighbors)
         profiles = None
         if degrees or described or self._terms.scope:
             profiles = self._profiles(reply.neighbors, keys, reply, degrees, described)
@@ -140,8 +140,11 @@ class Tape(Feed):
 
     def _is_last(self, number: int, reply: Reply) -> bool:
         size = self._api.page_size
-        if self._api.paging == "offset" and size and (reply.total or 0) > (number + 1) * size:
-            return False
+        if reply.last is not None:
+            return reply.last
+        if self._api.paging == "offset" and size and reply.next_cursor is None:
+            full = reply.listed >= size
+            return not full if reply.total is None else reply.total <= (number + 1) * size
         return reply.next_cursor is None
 
     def _intern(self, nodes: Sequence[Any]) -> list[int]:
@@ -174,7 +177,7 @@ class Tape(Feed):
         known = np.zeros(len(keys), np.uint8)
         if counts and reply.degrees and keys:
             stated = list(map(reply.degrees.get, nodes))
-            profiles["counts"].flat = [count for pair in stated for count in pair or (0, 0)]
+            profiles["counts"].flat[:] = [count for pair in stated for count in pair or (0, 0)]
             known += np.frombuffer(bytes(map(bool, stated)), np.uint8) * np.uint8(codes.COUNTED)
         if attributes:
             described = np.frombuffer(bytes(map(reply.attributes.__contains__, nodes)), np.uint8)
@@ -216,6 +219,9 @@ class Tape(Feed):
         self._reel.append(self.latest, len(self._ids))
 
     def key_of(self, node: Hashable) -> int:
+        if not self.line.exact_ids and re.fullmatch(r"0|-?[1-9]\d{0,99}", text := str(node)):
+            node = self._twins.get(node, node)
+            self._twins[int(text) if isinstance(node, str) else text] = node
         key = self._intern([node])[0]
         self._reel.hold_nodes(len(self._ids))
         return key

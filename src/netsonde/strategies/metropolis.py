@@ -12,7 +12,7 @@ from netsonde import checks
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.budget import Budget
+from netsonde.pages.budget import DRAWS_PER_NODE, Budget
 from netsonde.pages.chance import happens
 from netsonde.pages.need import need_degree, need_random, need_step, stated_degree, visit
 from netsonde.pages.supply import Array
@@ -68,7 +68,7 @@ class MetropolisWalk(Walk):
     kernel = staticmethod(_walk)
 
 
-_CHAIN = fields(f8="odds", i8="current proposal", b1="wedges screened")
+_CHAIN = fields(f8="odds", i8="current proposal misses", b1="wedges screened")
 
 
 class _Chain(NamedTuple):
@@ -102,6 +102,10 @@ def _sample_vertices(pages: Pages, state: _Chain) -> None:
                 chain.current = chain.proposal
         if chain.current >= 0:
             visit(pages, chain.current, 0)
+        else:
+            chain.misses += 1
+            if chain.misses > DRAWS_PER_NODE * (meter.nodes + 1):
+                return  # no node is acceptable
         chain.proposal = codes.UNKNOWN
 
 

@@ -5,8 +5,8 @@ import polars as pl
 
 from netsonde.errors import InputError
 from netsonde.graph.edge_table import named_ends, refuse_missing_ids
-from netsonde.graph.ids import ids_from_text
-from netsonde.graph.listing import Listing, by_line, refuse_first, shown
+from netsonde.graph.ids import as_integers, ids_from_text
+from netsonde.graph.listing import Listing, by_line, refuse_first, shown, weight_column
 from netsonde.graph.matrix import matrix_listing
 from netsonde.graph.readers.cells import Cells, split_cells
 from netsonde.graph.readers.layout import find_layout, is_number
@@ -32,27 +32,33 @@ def is_matrix(first: list[str], below: list[pl.Series]) -> bool:
     bare = all(map(is_number, first))
     if not bare and height == width - 1 and set(labels) == set(first[1:]):
         return True
+    if weight_column(first):
+        return False
+    if not first[0] and as_integers(labels) is None:
+        return True
+    entries = [column.head(100).cast(pl.String) for column in below[1:]]
+    # No edge list has only 0 and 1 for targets and for all that follows.
+    marks = pl.concat(entries).str.contains(r"^[01]([.,]0+)?(e\+00)?$").all()
+    wide = width > _MOST_EDGE_COLUMNS
     if not first[0]:
-        numbered = labels.to_list()[:2] in (["0", "1"], ["1", "2"], ["0"], ["1"])
-        if not numbered:
-            return True
-        doubtful = width > _MOST_EDGE_COLUMNS
-    elif height == width - 1 and bare:
-        diagonal = {first[0], *(str(column[n]) for n, column in enumerate(below[1:]))}
-        doubtful = width > _MOST_EDGE_COLUMNS or all(set(cell) <= set("0.e+") for cell in diagonal)
+        doubtful = wide or marks
+    elif bare and height == width - 1:
+        doubtful = wide or _are_zeros([first[0], *(c[n] for n, c in enumerate(below[1:]))])
+    elif height == width and (not any(map(is_number, first)) or first[:3] == ["0", "1", "2"]):
+        doubtful = wide or _are_zeros([column[n] for n, column in enumerate(below)])
     else:
-        # No edge list has only 0 and 1 for targets and for all that follows.
-        marks = pl.concat([column.head(100).cast(pl.String) for column in below[1:]])
-        doubtful = width > 3 and marks.str.contains(r"^[01]([.,]0+)?(e\+00)?$").all()
-        doubtful |= (
-            height == width and not any(map(is_number, first)) and width > _MOST_EDGE_COLUMNS
-        )
+        named_rows = not are_numbers(labels).any() and below[0].is_unique().all()
+        doubtful = width > 3 and (marks or (named_rows and (entries[0] == "0").any()))
     if doubtful:
         raise InputError(
             "This could be a matrix or a list of edges. Say which with format='matrix' or "
             "format='edges' (--format)."
         )
     return False
+
+
+def _are_zeros(cells: list[object]) -> bool:
+    return all(set(str(cell)) <= set("0.e+") for cell in cells)
 
 
 def listing(top: Cells, cells: Cells) -> Listing:

@@ -9,7 +9,7 @@ import polars as pl
 
 from netsonde.graph.ids import as_integers, written_length
 from netsonde.graph.listing import refuse_line
-from netsonde.graph.readers.layout import COMMENT, SPACE, Layout, rows_of
+from netsonde.graph.readers.layout import COMMENT, SPACE, TWO_TAGS, Layout, rows_of
 from netsonde.graph.values import FORMULA, renamed_apart
 
 
@@ -19,6 +19,8 @@ class Cells:
     """Text, or integers where that changes nothing. An empty cell is null."""
     lines: Sequence[int] | pl.Series
     """The line that each row starts on."""
+    comments: int = 0
+    """How many lines among the rows were skipped as comments."""
 
     def table(self, names: Sequence[str]) -> pl.DataFrame:
         """Columns without a name are called by their position, or dropped if they are empty."""
@@ -116,11 +118,12 @@ def _regular(body: bytes, layout: Layout, line: int) -> Cells | None:
 
 
 def _any(body: bytes, layout: Layout, line: int) -> Cells:
-    width, rows, lines = layout.width, [], []
+    width, rows, lines, comments = layout.width, [], [], 0
     text = io.StringIO("\n" * (line - 1) + body.decode(), newline="")
     for row in rows_of(text, layout.separator, strict=True):
         cells = row.cells
         if cells[0].startswith(("#", "%")) and _is_comment(cells, layout, body):
+            comments += 1
             continue
         if len(cells) != width:
             if any(map(str.strip, cells[width:])):
@@ -133,10 +136,12 @@ def _any(body: bytes, layout: Layout, line: int) -> Cells:
         rows.append(cells)
         lines.append(row.line)
     columns = [_text([cells[place] for cells in rows]) for place in range(width)]
-    return Cells(_unpadded(columns, body), lines)
+    return Cells(_unpadded(columns, body), lines, comments)
 
 
 def _is_comment(cells: list[str], layout: Layout, body: bytes) -> bool:
+    if TWO_TAGS.match(" ".join(cells)):
+        return False
     if layout.separator != SPACE and len(cells) == layout.width and all(cells[:2]):
         return layout.numeric and bool(COMMENT.match(cells[0]))
     marked = layout.numeric or bool(COMMENT.match(cells[0]))

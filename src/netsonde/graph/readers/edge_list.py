@@ -29,7 +29,7 @@ def read(
     *,
     may_be_matrix: bool,
 ) -> Listing:
-    if re.match(rb"(#.*\n)*+[^\s,;]+[ \t]+[^\s,;]+[ \t]+\{('.*)?\}\s*$", data[:4096], re.M):
+    if re.match(rb"(#.*\n)*+[^\n\"{]*[^\s,;] \{('.*)?\}\s*$", data[:4096], re.M):
         return _networkx_edges(data)
     layout = find_layout(data, separator)
     if layout.width < 2:
@@ -41,6 +41,8 @@ def read(
     first = [column[0] or "" for column in top.columns]
     if may_be_matrix and columns is None and adjacency_matrix.is_matrix(first, cells.columns):
         return adjacency_matrix.listing(top, cells)
+    if header is None and _names_in_comment(layout) and not named_ends(first):
+        header = False
     if header is None:
         header = (not first[0] and first[1] != "") or is_header(
             first, cells.columns, layout, columns
@@ -51,8 +53,12 @@ def read(
     notes = [f"{how}, and {f'line {layout.first.line}' if header else 'no line'} is a header."]
     if layout.titles:
         notes.append(f"Skipped {counted(len(layout.titles), 'line')} above the table.")
+    if cells.comments:
+        notes.append(f"Skipped {counted(cells.comments, 'comment line')} among the rows.")
     if header:
-        names, cells = first, _without_repeated_headers(first, cells)
+        names, rows, cells = first, len(cells.lines), _without_repeated_headers(first, cells)
+        if repeats := rows - len(cells.lines):
+            notes.append(f"Skipped {counted(repeats, 'row')} that repeated the header.")
     else:
         names, cells = _names_in_comment(layout), cells.below(top)
     table = cells.table(names or [""] * layout.width)
@@ -108,7 +114,7 @@ def _networkx_edges(data: bytes) -> Listing:
             ends.append(parts.group(1, 2))
             lines.append(line)
         elif text.strip() and not text.startswith("#"):
-            refuse_line(line, "This is not two ids and a dictionary, as the first edge is.")
+            refuse_line(line, "This is not two ids without spaces, followed by a dictionary.")
     sources, targets = ids_from_text(*map(pl.Series, zip(*ends, strict=True)))
     columns = columns_of(records)
     weight = weight_column([column.name for column in columns])

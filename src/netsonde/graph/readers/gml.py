@@ -18,7 +18,7 @@ def read(data: bytes) -> Listing:
     records, graphs = Records(), 0
     path: list[str] = []
     item: dict[str, Any] = {}
-    start = 0
+    start, weight_names = 0, ["value"]
     for line, key, value in _pairs(data.decode()):
         if value == "[":
             path.append(key)
@@ -45,11 +45,13 @@ def read(data: bytes) -> Listing:
             item[name] = given
         elif path == ["graph"] and key == "directed":
             records.directed = value.strip('"') == "1"
+        elif path == ["graph"] and (key, value) == ("weighted", "0"):
+            weight_names = []
     if path:
         raise InputError(f"The file ends inside a {path[-1]}, so it may be cut short.")
     # `directed` may come after the edges.
     records.directions.clear()
-    return records.listing("value", labels_are_ids=True)
+    return records.listing(*weight_names, labels_are_ids=True)
 
 
 def _pairs(text: str) -> Iterator[tuple[int, str, str]]:

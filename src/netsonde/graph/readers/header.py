@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from netsonde.graph.edge_table import named_ends
+from netsonde.graph.edge_table import are_twins, named_ends
 from netsonde.graph.listing import Column, refuse_line, shown
 from netsonde.graph.readers.layout import SPACE, Layout, is_number
 from netsonde.graph.values import is_number as are_numbers
 
-_COLUMN_WORDS = re.compile(
-    r"(?i)(\b|_)(id|node|vertex|name|user|account|actor|author|person|people|friend|member|group|"
-    r"item|follow(er|ee|ed|ing|s)|parent|child|citing|cited|source|target|from|to|weight|start|"
-    r"end|head|tail|left|right|country|exporter|importer|word|tag|hashtag)s?(id|name)?\d?(\b|_)"
+_COLUMN_NAME = re.compile(
+    r"(?i)((id|node|vertex|name|user|account|actor|author|person|people|friend|member|group|item|"
+    r"follow(er|ee|ed|ing)?|parent|child|source|target|from|to|weight|start|end|head|tail|left|"
+    r"right|country|word|tag|hashtag|screen)s?[ _.]?)+(\d|(?<=[ _.])[a-z])?"
 )
 _RARE = 0.02
 
@@ -40,17 +40,22 @@ def is_header(
         return True
     if _shaped_alike(cells, below):
         return False
-    if layout.titles or any(map(_COLUMN_WORDS.search, cells)) or cells[:2] == ["V1", "V2"]:
+    if layout.titles or any(map(names_nodes, cells)) or are_twins(*cells[:2]):
+        return True
+    if _share_of_lone_pairs(below) < _RARE:
         return True
     if layout.separator == SPACE or not len(below[0]):
         return False
-    if _share_of_lone_pairs(below) < _RARE:
-        return True
     return refuse_line(
         layout.first.line,
         f"{shown(cells[0])} and {shown(cells[1])} could be column names or an edge. Say which with "
         "header=True or header=False (--header, --no-header), or call them source and target.",
     )
+
+
+def names_nodes(cell: str) -> bool:
+    """Whether this is a usual name for a column of an edge list, such as user_id or node1."""
+    return len(cell) < 40 and _COLUMN_NAME.fullmatch(cell) is not None
 
 
 def _all_numbers(column: pl.Series) -> bool:

@@ -17,6 +17,7 @@ SPACE = " "
 """As a separator, any run of spaces and tabs."""
 COMMENT = re.compile(r"[#%]([#%\s=*-]|$)")
 """Certainly a comment, whereas `#metoo` may be an id."""
+TWO_TAGS = re.compile(r"#\w+[\s,;|]+#\w")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _SAMPLE_LINES = 200
 _TITLE_LINES = 10
@@ -56,6 +57,11 @@ def find_layout(data: bytes, separator: str | None = None) -> Layout:
     marked = [line.lstrip(" ").startswith(("#", "%")) for line in lines]
     plain = [line for line, mark in zip(lines, marked, strict=True) if not mark]
     numeric = _start_with_numbers([line for line in plain if line.strip()][1:] or plain)
+    numeric = numeric and not any(map(TWO_TAGS.match, lines))
+    doubtful = sum(
+        mark and not COMMENT.match(line) for line, mark in zip(lines, marked, strict=True)
+    )
+    numeric = numeric and doubtful <= max(len(plain), _TITLE_LINES)
     is_comment = [
         mark and (numeric or bool(COMMENT.match(line.lstrip())))
         for line, mark in zip(lines, marked, strict=True)
@@ -155,7 +161,14 @@ def _table_start(rows: list[Row]) -> int:
             return place
         if place == 0 and named_ends(row.cells):
             break
-    start = next((place for place, row in enumerate(rows[:_TITLE_LINES]) if row.filled > 1), 0)
+    start = next(
+        (
+            place
+            for place, row in enumerate(rows[:_TITLE_LINES])
+            if row.filled > 1 or not row.cells[0]
+        ),
+        0,
+    )
     while start + 1 < len(rows) and rows[start].cells[0].startswith(("#", "%")):
         if len(rows[start].cells) == len(rows[-1].cells):
             break

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from netsonde.graph.core import Graph
+from netsonde.graph.edge_table import declares_direction
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.values import FORMULA, NUMBER, renamed_apart
 from netsonde.graph.writers.text import node_names, plain
@@ -18,16 +19,18 @@ def edge_table(graph: Graph) -> pl.DataFrame:
     """With Gephi's `Type` column if the graph is directed."""
     ids = _ids(graph)
     columns = [ids[graph.sources].alias("source"), ids[graph.targets].alias("target")]
-    if graph.directed:
-        columns.append(pl.repeat("Directed", graph.num_edges, eager=True).alias("Type"))
-    return pl.DataFrame(renamed_apart([*columns, *edge_columns(graph)]))
+    attributes = edge_columns(graph)
+    if graph.directed or any(map(declares_direction, attributes)):
+        kind = "Directed" if graph.directed else "Undirected"
+        columns.append(pl.repeat(kind, graph.num_edges, eager=True).alias("Type"))
+    return pl.DataFrame(renamed_apart([*columns, *attributes]))
 
 
 def node_table(graph: Graph) -> pl.DataFrame:
     return pl.DataFrame([_ids(graph), *node_columns(graph)])
 
 
-def delimited(table: pl.DataFrame, separator: str) -> Iterator[bytes]:
+def delimited(table: pl.DataFrame, separator: str, commented: bool = False) -> Iterator[bytes]:
     """Text that a spreadsheet would run gets an apostrophe in front, which reading removes."""
     names = _inert(pl.Series(table.columns))
     columns = [_inert(plain(column)).alias(name) for column, name in zip(table, names, strict=True)]
@@ -37,7 +40,8 @@ def delimited(table: pl.DataFrame, separator: str) -> Iterator[bytes]:
     pl.DataFrame(columns).write_csv(
         buffer, separator=separator, quote_style="non_numeric" if awkward else "necessary"
     )
-    yield buffer.getvalue()
+    # Readers of plain edge lists expect no header, and skip comments.
+    yield b"# " * (commented and not awkward and table.columns[0] == "source") + buffer.getvalue()
 
 
 def parquet(table: pl.DataFrame) -> Iterator[bytes]:

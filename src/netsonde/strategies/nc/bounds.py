@@ -7,8 +7,9 @@ With e = ab / N, u = 1 / N and the symbols of `backbones/nc_score.py`,
 
 The first factor is the same for every edge, and `scale` gives it. The second is a ratio of linear
 functions of e, and of b, so it is largest at an end of any range that holds no zero of G + ne.
-For the third, while z is positive: P <= nu, Q <= 1 / ((1 - au)(1 - bu)) and t >= 1 - 2u. As N
-grows, e and u only fall. A bound is never negative, so it holds for a negative z as well.
+In the third, t = (1 - u) Q - u. While z is positive, P <= nu, and the factor rises with Q, which is
+at most 1 / ((1 - au)(1 - bu)). Its square is convex in e, so is largest at zero or at today's e: as
+N grows, e and u only fall. A bound is never negative, so it holds for a negative z as well.
 """
 
 import math
@@ -47,8 +48,9 @@ def bound(n: float, a: float, b: float, most_b: float, total: float, by_variance
 
     e = min(e, n)
     q = 1 / ((1 - a * u) * (1 - most_b * u))
-    weak_prior = 1 - 2 * finite_size(total) * min(e / n, 0.5)
-    squared = (n + e) * (1 + q) / (4 * weak_prior * (1 - n * u))
+    small = finite_size(total)
+    prior = (1 - small) * q - small
+    squared = max(n, (n + e) * (n + e) / (n + e * prior)) * (1 + q) / (4 * (1 - n * u))
     if by_variance:
         return _MARGIN * ratio * (n + e) / gap * squared
     return _MARGIN * ratio * math.sqrt(squared)

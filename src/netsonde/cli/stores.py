@@ -1,0 +1,71 @@
+"""`netsonde resume` and `netsonde export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netsonde.cli import options
+from netsonde.cli.budgets import Budget
+from netsonde.cli.crawls import Output, allow_own_method, crawl_and_report
+from netsonde.cli.output import print_json
+from netsonde.cli.reading import Reading
+from netsonde.cli.sources import Connection, Simulation, simulated
+from netsonde.errors import InputError
+
+Store = Annotated[Path, Argument(metavar="STORE", help="A crawl's store.")]
+
+
+def resume(
+    store: Store,
+    *,
+    budget: Budget,
+    output: Output,
+    skip: Annotated[
+        bool, Option("--skip", help="Give up the page that the crawl paused at, if it fails again.")
+    ] = False,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="Your own module:function, if the crawl used one.")
+    ] = None,
+    connection: Connection,
+    json: options.Json = False,
+) -> None:
+    """Go on with a stored crawl. A budget given here is the new total."""
+    from netsonde.crawl import recording
+    from netsonde.crawl.store import read_settings
+
+    limits = budget.arguments()
+    allow_own_method(method)
+    output.check(store)
+    source = None
+    if origin := read_settings(store.expanduser())["source"].get("origin"):
+        table = origin[2].pop("attributes")
+        source = simulated(
+            origin[0], Simulation(**origin[1]), Reading(table and Path(table), **origin[2])
+        )
+    crawl_and_report(
+        lambda progress: recording.resume(
+            store,
+            source,
+            method=method,
+            progress=progress,
+            skip=skip,
+            **limits,
+            **connection.arguments(),
+        ),
+        output,
+        json,
+    )
+
+
+def export(store: Store, *, output: Output, json: options.Json = False) -> None:
+    """Write a stored crawl's sample to a file. The crawl may still be running."""
+    from netsonde.crawl.playback import open_crawl
+
+    if output.out is None:
+        raise InputError("Name the file to write, with --out.")
+    output.check(store)
+    crawl = open_crawl(store)
+    files = output.write(crawl)
+    if json:
+        print_json({"files": files, "num_nodes": crawl.num_nodes, "num_edges": crawl.num_edges})

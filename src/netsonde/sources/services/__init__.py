@@ -1,0 +1,93 @@
+"""Live services, one module each."""
+
+import os
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from netsonde import checks
+from netsonde.errors import InputError
+from netsonde.pages.api import PRESETS
+
+if TYPE_CHECKING:
+    from netsonde.sources.services.base import Service
+
+SERVICES = {
+    "bluesky": "Bluesky",
+    "mastodon": "Mastodon",
+    "github": "GitHub",
+    "gitea": "Gitea",
+    "mediawiki": "MediaWiki",
+    "openalex": "OpenAlex",
+}
+
+
+def names_a_service(text: str) -> bool:
+    return text.lower() in SERVICES or text.lower().endswith(".toml")
+
+
+def connect(
+    service: str | os.PathLike[str],
+    base_url: str | None = None,
+    *,
+    rate: str | float | None = None,
+    contact: str | None = None,
+    timeout: float = 30,
+    patience: float = 6 * 3600,
+    **options: Any,
+) -> "Service":
+    """A live source. Nothing is sent until a crawl starts, and tokens come from the environment.
+
+    Args:
+        service: A service's name, or the path of a TOML file that describes an API.
+        base_url: The server, if it is not the service's usual one.
+        rate: A pace such as "5/s". It can only slow the crawl down.
+        contact: An e-mail address or URL for the User-Agent. By default NETSONDE_CONTACT.
+        timeout: The seconds to wait for a silent server.
+        patience: The seconds of outage after which the crawl pauses.
+        options: The service's own, such as `namespace=` for MediaWiki.
+    """
+    from netsonde.sources.services import described
+    from netsonde.sources.services.base import Service
+
+    common: dict[str, Any] = {
+        "rate": rate,
+        "contact": contact,
+        "timeout": timeout,
+        "patience": patience,
+    }
+    if str(service).lower().endswith(".toml"):
+        return described.service(service, base_url, common, options)
+    name = checks.one_of("service", str(service).lower(), SERVICES)
+    connector = resolve_name(f"{__name__}.{name}:{SERVICES[name]}")
+    for option, value in options.items():
+        if option not in connector.options:
+            hint = f" Put the token in {connector.token_variable}." * ("token" in option)
+            raise InputError(f"{name} has no option {option!r}.{hint}")
+        is_flag = isinstance(connector.options[option], bool)
+        (checks.flag if is_flag else checks.whole_number)(option, value)
+    return Service(
+        connector,
+        name,
+        base_url or connector.default_url,
+        options=connector.options | options,
+        api=PRESETS[name],
+        token_variable=connector.token_variable,
+        token_prefix=connector.token_prefix,
+        **common,
+    )
+
+
+def reconnect(stored: Mapping[str, Any], changes: Mapping[str, Any], made_here: bool) -> "Service":
+    """The service of a stored crawl. A store from someone else must not choose where a token goes."""
+    arguments = {**stored["arguments"], **changes}
+    service = connect(
+        f"{stored['name']}.toml" if "description" in arguments else stored["name"], **arguments
+    )
+    usual = service.base_url == service.connector.default_url
+    if service.rules.token and not (made_here or usual or "base_url" in changes):
+        raise InputError(
+            f"This store is a copy, and would send {service.token_variable} to {service.base_url}. "
+            "If that is right, give the URL again as base_url (--base-url)."
+        )
+    return service

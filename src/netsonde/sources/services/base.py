@@ -1,0 +1,247 @@
+"""What the connectors share."""
+
+import os
+import random
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from netsonde import __version__, checks
+from netsonde.errors import InputError
+from netsonde.pages.api import PRESETS, Api
+from netsonde.pages.messages import Page, Request
+from netsonde.sources.base import Line, Source, Spent, Terms
+from netsonde.sources.web import hosts
+from netsonde.sources.web.client import Client, GivenUp, Rules, Unreachable, refusal
+from netsonde.sources.web.clock import Clock
+from netsonde.sources.web.pacing import parse_rate
+from netsonde.sources.web.transport import Reply
+
+LEAST_GAP = 0.1
+Result = TypeVar("Result")
+Account = tuple[Hashable, dict[str, Any]]
+"""An id, and its attributes."""
+
+
+class Connector(Line):
+    """One crawl's calls to a service. A subclass knows the service's paths and replies."""
+
+    name: ClassVar[str]
+    default_url: ClassVar[str | None] = None
+    token_variable: ClassVar[str]
+    token_prefix: ClassVar[str] = "Bearer "
+    blind_hold: ClassVar[float] = 2
+    options: ClassVar[dict[str, Any]] = {}
+    """Those that only this service has, with their defaults."""
+
+    def __init__(self, service: "Service", terms: Terms) -> None:
+        self.service, self._seed = service, terms.user_seed
+        self.url = str(service.rules.base).rstrip("/")
+        self.client = Client(service.rules, Clock(Spent(), terms.budget.seconds, self._waiting))
+        self.get = self.client.get
+
+    @classmethod
+    def gaps(cls, service: "Service") -> tuple[float, float]:
+        """The seconds between calls: at least, and as long as no header states the limit."""
+        return LEAST_GAP, PRESETS[cls.name].seconds_per_call
+
+    @abstractmethod
+    def find(self, name: str) -> Account | str:
+        """The account that the user means, or why a crawl cannot start from it."""
+
+    @abstractmethod
+    def read_list(self, request: Request) -> Page: ...
+
+    def look_up(self, nodes: tuple[Any, ...]) -> Page:
+        raise NotImplementedError
+
+    def draw(self, rng: random.Random) -> Account:
+        raise NotImplementedError
+
+    @property
+    def spent(self) -> Spent:
+        return self.client.clock.spent
+
+    def fetch(self, request: Request) -> Page:
+        requests = self.spent.extra_calls
+        try:
+            if request.kind == "list":
+                return self.read_list(request)
+            if request.kind == "lookup":
+                return self.look_up(request.nodes)
+            # Seeded by the draw's number, so that a resumed crawl draws what an unbroken one would.
+            return page_of([self.draw(random.Random(f"{self._seed} {self.tape.draws}"))])
+        except Unreachable:
+            return Page(status="incomplete" if request.page else "unreachable")
+        except GivenUp:
+            if request.kind == "random":
+                self.client.skip = False
+                return self.fetch(request)
+            return Page(request.nodes, status="incomplete" if request.kind == "list" else "ok")
+        finally:
+            self.client.skip = False
+            self.spent.extra_calls -= self.spent.extra_calls > requests
+
+    def starts(self, given: list[Hashable] | None, wanted: int) -> list[Hashable] | None:
+        if given is None:
+            return None
+        refused, accounts = [], {}
+        for name in map(str, given):
+            try:
+                found = self.find(name.strip()) if name.strip() else "is no name"
+            except Unreachable:
+                found = "is on a server that does not answer"
+            if isinstance(found, str):
+                refused.append(f"{name!r} {found}")
+            else:
+                accounts[found[0]] = found[1]
+        if refused:
+            raise InputError(f"The crawl cannot start: {'; '.join(refused)}.")
+        self.tape.describe(accounts)
+        return list(accounts)
+
+    def take_over(
+        self,
+        earlier: Line | None,
+        holds: dict[str, float],
+        keep_holds: Callable[[dict[str, float]], None],
+        skip: bool,
+    ) -> None:
+        if isinstance(earlier, Connector):
+            self.client.go_on_from(earlier.client)
+        self.client.holds |= holds
+        self.client.keep_holds, self.client.skip = keep_holds, skip
+
+    def __exit__(self, *_: object) -> None:
+        self.client.close()
+
+    def _waiting(self, reason: str, until: float) -> None:
+        if self.on_wait:
+            self.on_wait(reason, until)
+
+
+@dataclass(eq=False)
+class Service(Source):
+    """Made by `connect`."""
+
+    connector: type[Connector]
+    name: str
+    base_url: str | None
+    rate: str | float | None
+    contact: str | None
+    timeout: float
+    patience: float
+    options: dict[str, Any]
+    api: Api
+    token_variable: str | None
+    directed: bool = True
+    token_header: str = "Authorization"
+    token_prefix: str = "Bearer "
+    rules: Rules = field(init=False, repr=False)
+
+    live = True
+
+    def __post_init__(self) -> None:
+        if self.base_url is None:
+            raise InputError(f"Name the {self.name} server, with base_url= (--base-url).")
+        base = hosts.base_url(self.base_url)
+        local = hosts.is_local(base.host)
+        token = os.environ.get(self.token_variable or "", "").strip() or None
+        if token and not re.fullmatch(r"[!-~]+", token):
+            raise InputError(f"{self.token_variable} has characters that no token has.")
+        if token and base.scheme != "https" and not local:
+            raise InputError(f"{self.token_variable} would travel unencrypted. Use an https URL.")
+        self.contact = self.contact or os.environ.get("NETSONDE_CONTACT") or None
+        if self.contact and not re.fullmatch(r"[ -'*-~]{1,200}", self.contact):
+            raise InputError("contact must be an e-mail address or a URL, in plain ASCII.")
+        if not checks.amount("timeout", self.timeout):
+            raise InputError("timeout must be more than 0.")
+        about = f"research crawler; {self.contact}" if self.contact else "research crawler"
+        # A documented limit is that of the public service, not of one's own copy.
+        limited = not local or "rate" in self.options.get("description", ())
+        least_gap, documented_gap = self.connector.gaps(self) if limited else (0, 0)
+        self.rules = Rules(
+            base,
+            f"netsonde/{__version__} ({about}) httpx/{httpx.__version__}",
+            token,
+            self.token_header,
+            self.token_prefix,
+            f"Put a valid token in {self.token_variable}." if self.token_variable else "",
+            max(least_gap, 0 if self.rate is None else parse_rate(self.rate)),
+            documented_gap,
+            self.connector.blind_hold,
+            self.timeout,
+            checks.amount("patience", self.patience),
+        )
+
+    def line(self, terms: Terms) -> Line:
+        return self.connector(self, terms)
+
+    def settings(self) -> dict[str, Any]:
+        """Without the token and the contact."""
+        kept = {name: value for name, value in self.options.items() if name != "spend_prepaid"}
+        arguments = {"base_url": self.base_url, "rate": self.rate, "timeout": self.timeout}
+        arguments |= {"patience": self.patience, **kept}
+        return {"name": self.name, "identity": self.name, "arguments": arguments}
+
+
+def segment(text: object) -> str:
+    """Text as one part of a path, whatever is in it."""
+    return quote(str(text), safe="@:").replace(".", "%2E" if text in (".", "..") else ".")
+
+
+def body(reply: Reply) -> Any:
+    """The JSON of a reply that went well."""
+    if reply.status != 200:
+        raise refusal(reply)
+    return reply.json()
+
+
+def unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
+    """None for a 404 or 410. It must be JSON, as a proxy's or a hotel's error page is not."""
+
+    def reader(reply: Reply) -> Result | None:
+        if reply.status in (404, 410) and isinstance(reply.json(), dict):
+            return None
+        return read(reply)
+
+    return reader
+
+
+def items(value: object) -> list[Any]:
+    """Looping over an error object would pass for reading a list."""
+    if not isinstance(value, list):
+        raise TypeError("a list is missing")
+    return value
+
+
+def picked(record: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """The fields that are present, under our names for them."""
+    return {ours: record[theirs] for ours, theirs in names.items() if theirs in record}
+
+
+def page_of(accounts: Iterable[Account], next_cursor: Any = None, **more: Any) -> Page:
+    """Degrees are taken from the attributes `follows_count` and `followers_count`."""
+    attributes = dict(accounts)
+    if not set(map(type, attributes)) <= {str, int}:
+        raise TypeError("an id is neither text nor a whole number")
+    degrees = {
+        node: (out, inward)
+        for node, values in attributes.items()
+        if type(inward := values.get("followers_count")) is int
+        and type(out := values.get("follows_count")) is int
+        and 0 <= out | inward < 2**31
+    }
+    owner = more.pop("owner", {})
+    return Page(
+        list(attributes),
+        next_cursor,
+        degrees=degrees,
+        attributes=attributes | owner if owner else attributes,
+        **more,
+    )

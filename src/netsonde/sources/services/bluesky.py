@@ -1,0 +1,89 @@
+"""Bluesky's AppView. Ids are DIDs."""
+
+from typing import Any
+
+from netsonde.pages.messages import Page, Request
+from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked
+from netsonde.sources.web.transport import Reply
+
+_FIELDS = {
+    "handle": "handle",
+    "name": "displayName",
+    "description": "description",
+    "created_at": "createdAt",
+    "follows_count": "followsCount",
+    "followers_count": "followersCount",
+    "posts_count": "postsCount",
+}
+_LISTS = {"out": ("getFollows", "follows"), "in": ("getFollowers", "followers")}
+
+
+class Bluesky(Connector):
+    name = "bluesky"
+    default_url = "https://public.api.bsky.app"
+    token_variable = "BLUESKY_TOKEN"
+
+    def find(self, name: str) -> Account | str:
+        def read(reply: Reply) -> Account | str:
+            if self._is_gone(reply) or (reply.status == 400 and b"valid" in reply.body):
+                return "is not an active account"
+            profile = body(reply)
+            return (
+                "has opted out"
+                if _opted_out(profile)
+                else (profile["did"], picked(profile, _FIELDS))
+            )
+
+        actor = name.removeprefix("https://bsky.app/profile/").removeprefix("@")
+        return self.get(self._method("actor.getProfile"), {"actor": actor}, read)
+
+    def read_list(self, request: Request) -> Page:
+        method, field = _LISTS[request.which]
+
+        def read(reply: Reply) -> Page:
+            if self._is_gone(reply):
+                return Page(status="gone")
+            listing = body(reply)
+            subject = listing.get("subject") or {}
+            if _opted_out(subject):
+                return Page(status="opted_out")
+            owner = {request.node: picked(subject, _FIELDS)}
+            return _page(listing[field], listing.get("cursor") or None, owner=owner)
+
+        parameters = {"actor": request.node, "limit": self.service.api.page_size}
+        cursor = {"cursor": request.cursor} if request.cursor else {}
+        return self.get(self._method(f"graph.{method}"), parameters | cursor, read)
+
+    def look_up(self, nodes: tuple[Any, ...]) -> Page:
+        def read(reply: Reply) -> Page:
+            return _page([] if self._is_gone(reply) else body(reply)["profiles"])
+
+        return self.get(self._method("actor.getProfiles"), {"actors": nodes}, read)
+
+    def _method(self, name: str) -> str:
+        return f"{self.url.removesuffix('/xrpc')}/xrpc/app.bsky.{name}"
+
+    def _is_gone(self, reply: Reply) -> bool:
+        """Every error is a 400, and only some are about the account."""
+        if reply.status != 400:
+            return False
+        error = reply.json()
+        if error["error"] in ("ExpiredToken", "InvalidToken"):
+            raise self.client.unauthorised(reply)
+        return error["error"] in ("AccountTakedown", "AccountDeactivated") or (
+            error["error"] == "InvalidRequest"
+            and error["message"].startswith(("Actor not found", "Profile not found"))
+        )
+
+
+def _opted_out(profile: dict[str, Any]) -> bool:
+    labels = profile.get("labels")
+    return bool(labels) and any(
+        label.get("val") == "!no-unauthenticated" and not label.get("neg") for label in labels or ()
+    )
+
+
+def _page(profiles: Any, cursor: str | None = None, **more: Any) -> Page:
+    out = {p["did"] for p in items(profiles) if p.get("labels") and _opted_out(p)}
+    accounts = [(p["did"], picked(p, _FIELDS)) for p in profiles if p["did"] not in out]
+    return page_of(accounts, cursor, opted_out=out, **more)

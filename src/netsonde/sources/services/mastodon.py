@@ -1,0 +1,189 @@
+"""Mastodon. Ids are the accounts' federation-wide URIs.
+
+A server lists only the follows that it knows of, so each account is read on its home server.
+"""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import httpx
+
+from netsonde.pages.messages import Page, Request
+from netsonde.sources.services.base import (
+    Account,
+    Connector,
+    body,
+    items,
+    page_of,
+    picked,
+    segment,
+    unless_missing,
+)
+from netsonde.sources.web import hosts
+from netsonde.sources.web.client import Unreachable
+from netsonde.sources.web.transport import Reply
+
+_FIELDS = {
+    "name": "display_name",
+    "description": "note",
+    "created_at": "created_at",
+    "bot": "bot",
+    "follows_count": "following_count",
+    "followers_count": "followers_count",
+    "posts_count": "statuses_count",
+}
+_LISTS = {"out": ("following", "follows_count"), "in": ("followers", "followers_count")}
+_REFUSALS = {
+    "opted_out": "has opted out",
+    "gone": "is not an active account",
+    "private": "is on a server that is not public",
+}
+
+
+class Mastodon(Connector):
+    name = "mastodon"
+    token_variable = "MASTODON_TOKEN"
+
+    def find(self, name: str) -> Account | str:
+        user, _, domain = name.removeprefix("@").partition("@")
+        if address := re.fullmatch(r"https?://([^/]+)/(?:@|users/)([^/@]+)/?", name):
+            domain, user = address.groups()
+        found = self._account(self.url, f"{user}@{domain}" if domain else user)
+        if found == "gone" and re.fullmatch(r"[\w.-]+(:\d+)?", domain):
+            # The server knows only the accounts that it has met.
+            elsewhere = f"{self.service.rules.base.scheme}://{domain}"
+            if elsewhere != self.url and not self.client.is_local:
+                found = self._account(elsewhere, user)
+        return _REFUSALS[found] if isinstance(found, str) else found
+
+    def read_list(self, request: Request) -> Page:
+        home = self._at_home(request.node)
+        if isinstance(home, str):
+            return Page(status=home)
+        path, count = _LISTS[request.which]
+
+        def read(reply: Reply) -> Page:
+            if reply.status in (401, 403) and home["server"] != self.url:
+                return Page(status="private")
+            link = reply.next_link()
+            # The link itself is not followed, since it could lead anywhere.
+            cursor = None if link is None else dict(link.params)
+            return self._page(body(reply), home["server"], cursor, owner={request.node: home})
+
+        url = f"{home['server']}/api/v1/accounts/{segment(home['local_id'])}"
+        parameters = {**(request.cursor or {}), "limit": self.service.api.page_size}
+        page = self.get(f"{url}/{path}", parameters, unless_missing(read)) or Page(status="gone")
+        nothing = not (request.page or page.neighbors or page.opted_out or page.next_cursor)
+        if nothing and page.status == "ok" and home.get(count):
+            # An owner who hides the list, is suspended or blocks us gets the same empty reply.
+            now = self.get(
+                url, None, unless_missing(lambda reply: _refusal(body(reply)) or body(reply))
+            )
+            if not isinstance(now, dict):
+                return Page(status=now or "gone")
+            return replace(page, status="hidden" if now.get(_FIELDS[count]) else "ok")
+        return page
+
+    def look_up(self, nodes: tuple[Any, ...]) -> Page:
+        by_server, accounts, opted_out = defaultdict(list), {}, []
+        for node in nodes:
+            known = self.tape.attributes_of(node)
+            if "local_id" in known:
+                by_server[known["server"]].append(known["local_id"])
+            else:
+                accounts[node] = known  # what another server said of it is all that is cheap
+        for server, ids in by_server.items():
+            try:
+                page = self.get(
+                    f"{server}/api/v1/accounts",
+                    {"id[]": ids},
+                    unless_missing(lambda reply, server=server: self._page(body(reply), server)),  # type: ignore[misc]
+                )
+            except Unreachable:
+                page = None
+            if page is None:  # servers before 4.3 have no batch
+                known = {node: self.tape.attributes_of(node) for node in nodes}
+                accounts |= {
+                    node: values for node, values in known.items() if values.get("server") == server
+                }
+            else:
+                accounts |= page.attributes  # type: ignore[arg-type]
+                opted_out += page.opted_out
+        return page_of(accounts.items(), opted_out=opted_out)
+
+    def _at_home(self, node: str) -> dict[str, Any] | str:
+        """The account's attributes with its `server` and `local_id`, or else its status."""
+        known = self.tape.attributes_of(node)
+        if "local_id" in known:
+            return known
+        if not (server := _origin(node)):
+            raise Unreachable
+        found = self._account(server, known["handle"].partition("@")[0])
+        if isinstance(found, str):
+            return found
+        if found[0] != node or "local_id" not in found[1]:
+            raise Unreachable
+        return found[1]
+
+    def _account(self, server: str, acct: str) -> Account | str:
+        def read(reply: Reply) -> Account | str:
+            if reply.status in (401, 403) and server != self.url:
+                return "private"
+            account = body(reply)
+            return _refusal(account) or self._described(account, server)
+
+        return (
+            self.get(f"{server}/api/v1/accounts/lookup", {"acct": acct}, unless_missing(read))
+            or "gone"
+        )
+
+    def _page(self, accounts: Any, server: str, cursor: Any = None, **more: Any) -> Page:
+        kept, opted_out = [], []
+        for account in items(accounts):
+            if not (status := _refusal(account)):
+                kept.append(self._described(account, server))
+            elif status == "opted_out":
+                opted_out.append(_uri(account))
+        return page_of(kept, cursor, opted_out=opted_out, **more)
+
+    def _described(self, account: dict[str, Any], server: str) -> Account:
+        uri, values = _uri(account), picked(account, _FIELDS)
+        user, _, domain = account["acct"].partition("@")
+        values["handle"] = f"{user}@{domain or server.partition('//')[2]}"
+        if account.get("moved"):
+            values["moved_to"] = _uri(account["moved"])
+        # A server speaks for its own accounts only.
+        if not domain and (server == self.url or _origin(uri) == server):
+            values |= {"server": server, "local_id": str(account["id"])}
+        elif "local_id" in (known := self.tape.attributes_of(uri)):
+            return uri, known
+        return uri, values
+
+
+def _refusal(account: dict[str, Any]) -> str | None:
+    if account.get("noindex") is True or account.get("hide_collections") is True:
+        return "opted_out"
+    return "gone" if account.get("suspended") else None
+
+
+def _uri(account: dict[str, Any]) -> str:
+    """Servers before 4.2 give only the profile's address, from which Mastodon's URI follows."""
+    uri: str = account.get("uri") or account["url"].replace("/@", "/users/")
+    return uri.strip()
+
+
+def _origin(uri: str) -> str | None:
+    return _checked_origin("/".join(uri.split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=4096)
+def _checked_origin(text: str) -> str | None:
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(text)
+        if url.scheme in ("http", "https") and url.host and not url.userinfo:
+            return hosts.origin(url)
+    return None

@@ -1,0 +1,138 @@
+"""Citations between OpenAlex's works. Ids are like W2741809807."""
+
+import random
+import re
+from typing import Any
+
+import httpx
+
+from netsonde.pages.messages import Page, Request
+from netsonde.sources.base import Terms
+from netsonde.sources.services.base import (
+    LEAST_GAP,
+    Account,
+    Connector,
+    Service,
+    body,
+    items,
+    page_of,
+    picked,
+    segment,
+)
+from netsonde.sources.web.transport import Reply
+
+_FIELDS = {
+    "handle": "doi",
+    "title": "display_name",
+    "year": "publication_year",
+    "followers_count": "cited_by_count",
+}
+_SELECT = ",".join(["id", "referenced_works", *_FIELDS.values()])
+_ANY_WORK = "W2741809807"
+
+
+class OpenAlex(Connector):
+    name = "openalex"
+    default_url = "https://api.openalex.org"
+    token_variable = "OPENALEX_API_KEY"
+    options = {"spend_prepaid": False}  # noqa: RUF012
+
+    def __init__(self, service: Service, terms: Terms) -> None:
+        super().__init__(service, terms)
+        self.client.before_send = self._guard_money
+        if service.options["spend_prepaid"]:
+            self.client.is_prepaid = _has_prepaid
+
+    @classmethod
+    def gaps(cls, service: Service) -> tuple[float, float]:
+        return LEAST_GAP, LEAST_GAP
+
+    def find(self, name: str) -> Account | str:
+        key = name.removeprefix("https://openalex.org/")
+        if doi := re.search(r"\b10\.\d+/.+", key):
+            path = "doi:" + "/".join(map(segment, doi[0].split("/")))
+        else:
+            path = segment(key.upper())
+        work = self._work(path)
+        return _described(work) if work else "is not a work"
+
+    def read_list(self, request: Request) -> Page:
+        if request.which == "in":
+            cursor = request.cursor or "*"
+            return self._works({"filter": f"cites:{request.node}", "cursor": cursor})
+        work = self._work(segment(request.node))
+        if work is None:
+            return Page(status="gone")
+        node, values = _described(work)
+        if node != request.node:
+            return Page(status="gone", attributes={request.node: {"merged_into": node}})
+        cited = list(dict.fromkeys(map(_short, work["referenced_works"])))
+        return Page(cited, total=len(cited), attributes={node: values})
+
+    def look_up(self, nodes: tuple[Any, ...]) -> Page:
+        return self._works({"filter": f"openalex:{'|'.join(nodes)}"})
+
+    def draw(self, rng: random.Random) -> Account:
+        parameters = {"sample": 1, "seed": rng.randrange(2**31), "select": _SELECT}
+        return self.get(
+            f"{self.url}/works", parameters, lambda r: _described(body(r)["results"][0])
+        )
+
+    def _work(self, path: str) -> dict[str, Any] | None:
+        """Free of charge."""
+
+        def read(reply: Reply) -> dict[str, Any] | None:
+            # The service's own 404 may be HTML, but a proxy's would lack its headers.
+            ours = "x-ratelimit-remaining" in reply.headers or reply.body.lstrip().startswith(b"{")
+            if reply.status == 404 and ours:
+                return None
+            work: dict[str, Any] = body(reply)
+            _described(work)
+            return work
+
+        return self.get(f"{self.url}/works/{path}", {"select": _SELECT}, read)
+
+    def _works(self, parameters: dict[str, Any]) -> Page:
+        def read(reply: Reply) -> Page:
+            answer = body(reply)
+            works, meta = items(answer["results"]), answer["meta"]
+            total = max(int(meta["count"]), 0)
+            # An empty last page would cost a credit.
+            whole = parameters.get("cursor") == "*" and len(works) >= total
+            return page_of(
+                map(_described, works), None if whole else meta.get("next_cursor"), total=total
+            )
+
+        size = self.service.api.page_size
+        return self.get(
+            f"{self.url}/works", {**parameters, "per_page": size, "select": _SELECT}, read
+        )
+
+    def _guard_money(self, url: httpx.URL) -> None:
+        """Past the day's free credits, the service takes prepaid money without asking.
+
+        So a call that costs is sent only when a reply of today has shown that a credit is left.
+        """
+        client = self.client
+        if not url.path.endswith("/works") or self.service.options["spend_prepaid"]:
+            return
+        while (pace := client.pace(client.home)).remaining is None:
+            self.get(f"{self.url}/works/{_ANY_WORK}", {"select": "id"}, lambda _: None)
+            if pace.remaining is None:
+                return  # a server without a budget
+            client.wait_for(client.home)
+
+
+def _has_prepaid(reply: Reply) -> bool:
+    return bool(re.search("[1-9]", reply.headers.get("x-ratelimit-prepaid-remaining-usd", "")))
+
+
+def _short(url: str) -> str:
+    if not re.fullmatch(r"W\d+", key := url.rpartition("/")[2]):
+        raise ValueError(f"{url!r} is no work's id")
+    return key
+
+
+def _described(work: dict[str, Any]) -> Account:
+    references = len(set(map(_short, items(work["referenced_works"]))))
+    return _short(work["id"]), {**picked(work, _FIELDS), "follows_count": references}

@@ -1,0 +1,1 @@
+"""The one HTTP layer: pacing, retries, and the guards on tokens, hosts and sizes."""

@@ -1,0 +1,278 @@
+"""Asking a service until it answers, no faster than it allows."""
+
+import math
+import random
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import httpx
+
+from netsonde.durations import format_duration
+from netsonde.errors import SourceError
+from netsonde.sources.web import hosts
+from netsonde.sources.web.clock import Clock
+from netsonde.sources.web.pacing import Pace
+from netsonde.sources.web.transport import Fault, Refusal, Reply, Transport
+
+Result = TypeVar("Result")
+Parameters = Mapping[str, Any] | None
+
+FIRST_RETRY, LONGEST_RETRY = 0.05, 60.0
+_FEW_TRIES = 8
+"""For a service that has not answered yet, and for any other host."""
+_MOST_THROTTLES = 20
+_MOST_REDIRECTS = 5
+_LONGEST_HOLD, _LONGEST_REMOTE_HOLD = 25 * 3600, 20 * 60
+_SECONDS_DEAD = 3600
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, httpx.InvalidURL)
+
+
+class Throttled(Fault):
+    """The host wants fewer calls."""
+
+
+class Unreachable(Exception):
+    """A host other than the service's own gives no usable answer."""
+
+
+class GivenUp(Exception):
+    """The user said to skip this call."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How to treat a service."""
+
+    base: httpx.URL
+    user_agent: str
+    token: str | None = field(repr=False)
+    token_header: str
+    token_prefix: str
+    token_advice: str
+    least_gap: float
+    documented_gap: float
+    blind_hold: float
+    """The first wait after a refusal that names no time."""
+    timeout: float
+    patience: float
+
+
+class Client:
+    def __init__(self, rules: Rules, clock: Clock) -> None:
+        self._rules, self.clock = rules, clock
+        self.home, self.is_local = hosts.origin(rules.base), hosts.is_local(rules.base.host)
+        self._transport = Transport(rules.timeout)
+        self._headers = {
+            "User-Agent": rules.user_agent,
+            "Accept": "application/json",
+            "Accept-Encoding": "gzip",
+        }
+        secret = {rules.token_header: rules.token_prefix + rules.token} if rules.token else {}
+        self._home_headers = self._headers | secret
+        self._paces: dict[str, Pace] = {}
+        self._dead_until: dict[str, float] = {}
+        self._answered = False
+        self._call_seconds = 0.0
+        self.answers = 0
+        self.skip = False
+        self.holds: dict[str, float] = {}
+        """By host: until when it must be left alone, in the seconds of `time.time`."""
+        self.keep_holds: Callable[[dict[str, float]], None] = lambda _: None
+        self.before_send: Callable[[httpx.URL], None] | None = None
+        self.is_prepaid: Callable[[Reply], bool] | None = None
+        """Whether a reply shows that calls may go on past the allowance."""
+
+    def go_on_from(self, earlier: "Client") -> None:
+        self._paces, self._answered, self.holds = earlier._paces, earlier._answered, earlier.holds
+
+    def get(self, url: str, parameters: Parameters, read: Callable[[Reply], Result]) -> Result:
+        """What `read` makes of a reply. If it stumbles over the reply's shape, that is a fault too.
+
+        It sees replies with a status of 2xx or 4xx, but for 401 and refusals for speed.
+        """
+        target = httpx.URL(f"{url}?{urlencode(parameters, doseq=True)}" if parameters else url)
+        if hosts.origin(target) != self.home:
+            return self._get_remote(target, read)
+        patience = min(self._rules.patience, max(self.clock.budget or math.inf, 10))
+        few = self.skip or not self._answered
+        try:
+            return self._retrying(target, read, _FEW_TRIES if few else None, patience)
+        except (Fault, Refusal, hosts.Barred) as error:
+            if self.skip and not isinstance(error, Throttled):
+                raise GivenUp from None
+            raise SourceError(
+                self._redacted(f"{self.home} gave {error} for {target.path}.")
+            ) from None
+
+    def pace(self, origin: str) -> Pace:
+        if origin not in self._paces:
+            self._paces[origin] = Pace(self._rules.least_gap, self._rules.documented_gap)
+            self._paces[origin].held_until = (
+                time.monotonic() + self.holds.get(origin, 0) - time.time()
+            )
+        return self._paces[origin]
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _get_remote(self, url: httpx.URL, read: Callable[[Reply], Result]) -> Result:
+        origin = hosts.origin(url)
+        if time.monotonic() < self._dead_until.get(origin, -math.inf):
+            raise Unreachable
+        online = False
+        while True:
+            answers = self.answers
+            try:
+                return self._retrying(url, read, 1 if online else _FEW_TRIES, self._rules.timeout)
+            except (Refusal, hosts.Barred, Throttled):
+                raise Unreachable from None
+            except Fault:
+                if online:
+                    if self.answers == answers:
+                        self._dead_until[origin] = time.monotonic() + _SECONDS_DEAD
+                    raise Unreachable from None
+            # It may be this computer that is offline. Asking the service itself waits that out.
+            failures = self.clock.spent.failures
+            self.get(f"{self.home}/api/v1/instance", None, lambda _: None)
+            online = self.clock.spent.failures == failures
+
+    def _retrying(
+        self, url: httpx.URL, read: Callable[[Reply], Result], tries: int | None, patience: float
+    ) -> Result:
+        origin, faults, throttles, failing = hosts.origin(url), 0, 0, 0.0
+        while True:
+            reply, started = None, time.monotonic()
+            try:
+                reply = self._following_redirects(url)
+                result = self._understood(reply, read, origin)
+            except Throttled:
+                throttles += 1
+                self._hold(origin, reply, throttles)
+            except Fault as fault:
+                self.clock.spent.failures += 1
+                faults += 1
+                failing += min(time.monotonic() - started, self._transport.most_seconds)
+                if faults == tries or failing >= patience:
+                    raise Fault(
+                        f"{fault}, after {faults} tries in {format_duration(failing)},"
+                    ) from None
+                delay = min(FIRST_RETRY * 2 ** min(faults - 1, 30), LONGEST_RETRY) * random.uniform(
+                    1, 1.2
+                )
+                if reply and "retry-after" in reply.headers:
+                    now = time.monotonic()
+                    stated = (self.pace(origin).retry_at(reply.headers, now) or now) - now
+                    delay = max(delay, min(stated, patience))
+                self.clock.wait(
+                    delay, self._redacted(f"another try at {url.host}, after {fault}"), False
+                )
+                failing += delay
+            else:
+                self._answered |= origin == self.home
+                self.clock.spent.extra_calls += 1
+                return result
+
+    def _understood(self, reply: Reply, read: Callable[[Reply], Result], origin: str) -> Result:
+        status = reply.status
+        if status == 429 or (status == 403 and _is_about_speed(reply)):
+            raise Throttled
+        if status >= 500 or status == 408:
+            raise Fault(f"status {status}")
+        if status == 401 and origin == self.home:
+            raise self.unauthorised(reply)
+        try:
+            return read(reply)
+        except _MISSHAPEN as error:
+            if status >= 300:
+                raise refusal(reply) from None
+            raise Fault(f"a reply of the wrong shape ({error!r}): {_excerpt(reply)}") from None
+
+    def unauthorised(self, reply: Reply) -> SourceError:
+        return SourceError(f"{self.home} gave {refusal(reply)}. {self._rules.token_advice}")
+
+    def _hold(self, origin: str, reply: Reply | None, throttles: int) -> None:
+        self.clock.spent.failures += 1
+        if throttles > _MOST_THROTTLES:
+            raise Throttled("one refusal for speed after another")
+        pace, now = self.pace(origin), time.monotonic()
+        stated = pace.retry_at(reply.headers, now) if reply else None
+        first = self._rules.blind_hold if stated is None else FIRST_RETRY
+        pace.held_until = max(stated or now, now + min(first * 2 ** (throttles - 1), 900))
+
+    def _following_redirects(self, url: httpx.URL) -> Reply:
+        for redirects in count():
+            reply = self._send(url)
+            if reply.status not in (301, 302, 303, 307, 308):
+                break
+            try:
+                url = url.join(reply.headers["location"])
+            except (KeyError, ValueError, httpx.InvalidURL):
+                raise Fault("a redirect to nowhere") from None
+            if redirects == _MOST_REDIRECTS or url.scheme not in ("http", "https"):
+                raise Fault("a redirect that cannot be followed")
+            self.clock.spent.extra_calls += 1
+        return reply
+
+    def _send(self, url: httpx.URL) -> Reply:
+        origin, clock = hosts.origin(url), self.clock
+        pace, at_home = self.pace(origin), origin == self.home
+        self.wait_for(origin)
+        if self.before_send:
+            self.before_send(url)
+        sent_at = time.monotonic()
+        pace.send(sent_at)
+        try:
+            headers = self._home_headers if at_home else self._headers
+            reply = self._transport.get(url, headers, only_public=not (at_home or self.is_local))
+        except Fault:
+            clock.tick(0)
+            raise
+        now = clock.tick(self._transport.most_seconds * (reply.status < 500))
+        self._call_seconds = max(0.9 * self._call_seconds, min(now - sent_at, self._rules.timeout))
+        self.answers += 1
+        pace.hear(reply.headers, now)
+        if self.is_prepaid and self.is_prepaid(reply):
+            pace.remaining = None
+        if (token := self._rules.token) and len(token) > 7:
+            reply.body = reply.body.replace(token.encode(), b"[token]")
+            for name in "link", "location":
+                if name in reply.headers:
+                    reply.headers[name] = self._redacted(reply.headers[name])
+        return reply
+
+    def wait_for(self, origin: str) -> None:
+        clock, pace = self.clock, self.pace(origin)
+        now = clock.tick(self._transport.most_seconds)
+        wait = max(pace.ready_at() - now, 0)
+        if wait > (_LONGEST_HOLD if origin == self.home else _LONGEST_REMOTE_HOLD):
+            raise Throttled(f"a limit that ends only in {format_duration(wait)}")
+        if wait > 2:
+            self.holds = {host: end for host, end in self.holds.items() if end > time.time()}
+            self.holds[origin] = time.time() + wait
+            self.keep_holds(self.holds)
+        clock.check(wait + 2 * self._call_seconds)
+        if wait:
+            clock.wait(wait, f"the rate limit of {origin.partition('//')[2]}", True)
+        pace.reach(now + wait)
+
+    def _redacted(self, text: str) -> str:
+        return text.replace(self._rules.token, "[token]") if self._rules.token else text
+
+
+def refusal(reply: Reply) -> Exception:
+    """For a reply that a connector has no use for. One that is not JSON may be a proxy's."""
+    kind = Refusal if reply.body.lstrip()[:1] in (b"{", b"[") else Fault
+    return kind(f"status {reply.status} ({_excerpt(reply)})")
+
+
+def _is_about_speed(reply: Reply) -> bool:
+    spent = reply.headers.get("x-ratelimit-remaining") == "0"
+    return spent or "retry-after" in reply.headers or b"rate limit" in reply.body[:2000].lower()
+
+
+def _excerpt(reply: Reply) -> str:
+    return " ".join(reply.body[:200].decode(errors="replace").split())

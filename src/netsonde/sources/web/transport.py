@@ -1,0 +1,126 @@
+"""One GET request, and its reply within limits."""
+
+import json
+import ssl
+import time
+import urllib.request
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from netsonde.sources.web import hosts
+
+MOST_REPLY_BYTES = 32 << 20
+
+
+class Fault(Exception):
+    """A call failed in a way that may pass."""
+
+
+class Refusal(Exception):
+    """A call failed in a way that trying again will not mend."""
+
+
+@dataclass(slots=True)
+class Reply:
+    status: int
+    headers: dict[str, str]
+    """By lower-case name."""
+    body: bytes
+
+    def json(self) -> Any:
+        try:
+            value = json.loads(self.body)
+            if b"\\ud" in self.body or b"\\uD" in self.body:
+                # Half of a surrogate pair, as in a name cut short, is no text that a file can hold.
+                value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        except (ValueError, RecursionError):
+            raise Fault(f"a reply with status {self.status} that is not whole JSON") from None
+        return value
+
+    def next_link(self) -> httpx.URL | None:
+        if "next" not in (links := self.headers.get("link", "")):
+            return None
+        link = httpx.Response(200, headers={"link": links.encode("latin-1")}).links.get("next")
+        return None if link is None else httpx.URL(link["url"])
+
+
+class Transport:
+    """Follows no redirect and keeps no cookie."""
+
+    def __init__(self, timeout: float) -> None:
+        self.most_seconds = 4 * timeout
+        self._timeouts = httpx.Timeout(timeout).as_dict()
+        self._pools: dict[tuple[str, str | None], httpx.HTTPTransport] = {}
+        self._proxies: dict[str, str | None] = {}
+
+    def get(self, url: httpx.URL, headers: dict[str, str], only_public: bool) -> Reply:
+        proxy = self._proxy(url)
+        extensions: dict[str, Any] = {"timeout": self._timeouts}
+        try:
+            if only_public:
+                hosts.check_public(url, proxied=proxy is not None)
+                if proxy is None:
+                    extensions["trace"] = _check_peer
+            deadline = time.monotonic() + self.most_seconds
+            request = httpx.Request("GET", url, headers=headers, extensions=extensions)
+            response = self._pool(url.scheme, proxy).handle_request(request)
+            try:
+                received = {
+                    k.lower().decode("latin-1"): v.decode("latin-1")
+                    for k, v in response.headers.raw
+                }
+                if "link" in received:
+                    received["link"] = response.headers["link"].encode().decode("latin-1")
+                return Reply(response.status_code, received, _body(response, received, deadline))
+            finally:
+                response.close()
+        except (httpx.HTTPError, OSError) as error:
+            raise Fault(f"{type(error).__name__}: {error}".removesuffix(": ")) from None
+
+    def close(self) -> None:
+        while self._pools:
+            self._pools.popitem()[1].close()
+
+    def _proxy(self, url: httpx.URL) -> str | None:
+        key = hosts.origin(url)
+        if key not in self._proxies:
+            direct = hosts.is_local(url.host) or urllib.request.proxy_bypass(url.host)
+            proxies = {} if direct else urllib.request.getproxies()
+            self._proxies[key] = proxies.get(url.scheme) or proxies.get("all")
+        return self._proxies[key]
+
+    def _pool(self, scheme: str, proxy: str | None) -> httpx.HTTPTransport:
+        if (scheme, proxy) not in self._pools:
+            # Loading certificates takes longer than a hundred local calls.
+            verify = True if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            self._pools[scheme, proxy] = httpx.HTTPTransport(verify=verify, proxy=proxy)
+        return self._pools[scheme, proxy]
+
+
+def _check_peer(event: str, details: dict[str, Any]) -> None:
+    """A name can resolve to another address the second time. Nothing has been sent yet."""
+    if event == "connection.connect_tcp.complete":
+        stream = details["return_value"]
+        if not hosts.is_public(stream.get_extra_info("server_addr")[0]):
+            stream.close()
+            raise hosts.Barred("the host changed to a private address")
+
+
+def _body(response: httpx.Response, headers: dict[str, str], deadline: float) -> bytes:
+    # Each layer of compression can grow a block a thousandfold before its size is seen.
+    if (
+        headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity")
+        or len(response.headers.get_list("content-encoding")) > 1
+    ):
+        raise Refusal("a reply in an encoding that was not asked for")
+    blocks, size = [], 0
+    for block in response.iter_bytes():
+        blocks.append(block)
+        size += len(block)
+        if size > MOST_REPLY_BYTES:
+            raise Refusal(f"a reply of more than {MOST_REPLY_BYTES >> 20} MB")
+        if time.monotonic() > deadline:
+            raise Fault("a reply that trickles in")
+    return b"".join(blocks)
