@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
+from netsonde.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from netsonde.crawl.custom import Crawler as Crawler
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from netsonde.sources.services import connect as connect
     from netsonde.sources.simulator import simulate as simulate
     from netsonde.strategies.registry import register as register
-
-__version__ = "0.1.0.dev0"
 
 # Loaded on first use, so that `netsonde --help` pays for neither Polars nor Numba.
 _HOMES = {

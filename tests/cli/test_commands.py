@@ -7,7 +7,6 @@ import networkx as nx
 import pytest
 
 import netsonde as ns
-from netsonde import cli
 from netsonde.durations import format_duration, parse_duration
 
 from support import DATA, needs_data
@@ -15,19 +14,11 @@ from support.networks import social
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command):
     """Runs the command in a folder that holds edges.csv and edges.nodes.csv."""
     monkeypatch.chdir(tmp_path)
     social(weighted=True).write("edges.csv")
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["netsonde", *line.split()])
-        capsys.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return command
 
 
 def in_a_new_process(*arguments, **environment):

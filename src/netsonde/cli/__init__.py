@@ -8,11 +8,11 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from netsonde import __version__
 from netsonde.cli import demo, info, sample, stores
 from netsonde.cli.groups import with_groups
 from netsonde.cli.output import Notes, note
 from netsonde.errors import InputError, NetsondeError
+from netsonde.version import __version__
 
 app = typer.Typer(
     add_completion=False,

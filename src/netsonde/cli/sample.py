@@ -17,7 +17,7 @@ from netsonde.strategies import registry
 _SOURCES = f"A graph file, an API's TOML file, or one of {', '.join(SERVICES)}."
 _METHODS = (
     f"One of {', '.join(registry.CRAWLERS)}; with random access also "
-    f"{', '.join(registry.RANDOM_ACCESS)}; or your own, as module:function. On a file, nc by default."
+    f"{', '.join(registry.RANDOM_ACCESS)}; or your own, as module:function. On a file: nc."
 )
 
 

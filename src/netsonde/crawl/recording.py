@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 
-from netsonde import __version__
 from netsonde.crawl import playback
 from netsonde.crawl.driver import Driver, Progress
 from netsonde.crawl.plan import Method, Plan
@@ -34,6 +33,7 @@ from netsonde.sources.scope import Within, as_plain
 from netsonde.sources.simulator import as_source
 from netsonde.sources.tape import Tape
 from netsonde.strategies.base import Strategy
+from netsonde.version import __version__
 
 OnProgress = Callable[[Progress], None] | None
 _log = logging.getLogger("netsonde")

@@ -172,7 +172,7 @@ class Crawl:
 
         Args:
             selection: Write `selection`, and not `graph`.
-            pseudonymize: Replace ids with keyed hashes, and drop all attributes but those to `keep`.
+            pseudonymize: Replace ids with keyed hashes, and drop attributes but those to `keep`.
                 The key is the store's; without a store it is new each time.
         """
         if keep and not pseudonymize:

@@ -169,7 +169,7 @@ def _has_room(pages: Pages, entries: int, slots: int) -> bool:
 def simulated_page(
     meter: Record, supply: Supply, key: int, side: int, number: int
 ) -> tuple[int, int, int, int, bool]:
-    """Its first and last entries, the stated total, the list's status, and whether it is the last."""
+    """Its first and last entries, the stated total, the list's status, and whether it ends it."""
     if len(supply.statuses) and supply.statuses[key] != codes.OPEN:
         return 0, 0, codes.UNKNOWN, supply.statuses[key], True
     row = 2 * key + side if meter.directed else key

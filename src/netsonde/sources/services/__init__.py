@@ -79,7 +79,7 @@ def connect(
 
 
 def reconnect(stored: Mapping[str, Any], changes: Mapping[str, Any], made_here: bool) -> "Service":
-    """The service of a stored crawl. A store from someone else must not choose where a token goes."""
+    """The service of a stored crawl. Someone else's store must not choose where a token goes."""
     arguments = {**stored["arguments"], **changes}
     service = connect(
         f"{stored['name']}.toml" if "description" in arguments else stored["name"], **arguments

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import httpx
 
-from netsonde import __version__, checks
+from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.pages.api import PRESETS, Api
 from netsonde.pages.messages import Page, Request
@@ -21,6 +21,7 @@ from netsonde.sources.web.client import Client, GivenUp, Rules, Unreachable, ref
 from netsonde.sources.web.clock import Clock
 from netsonde.sources.web.pacing import parse_rate
 from netsonde.sources.web.transport import Reply
+from netsonde.version import __version__
 
 LEAST_GAP = 0.1
 Result = TypeVar("Result")

@@ -89,7 +89,8 @@ class Mastodon(Connector):
         return page
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
-        by_server, accounts, opted_out = defaultdict(list), {}, []
+        by_server, accounts = defaultdict(list), {}
+        opted_out: list[Any] = []
         for node in nodes:
             known = self.tape.attributes_of(node)
             if "local_id" in known:

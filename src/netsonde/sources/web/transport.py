@@ -42,7 +42,7 @@ class Reply:
     def next_link(self) -> httpx.URL | None:
         if "next" not in (links := self.headers.get("link", "")):
             return None
-        link = httpx.Response(200, headers={"link": links.encode("latin-1")}).links.get("next")
+        link = httpx.Response(200, headers={b"link": links.encode("latin-1")}).links.get("next")
         return None if link is None else httpx.URL(link["url"])
 
 
