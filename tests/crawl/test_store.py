@@ -34,7 +34,7 @@ def assert_same(crawl, other):
     assert crawl.graph.edges.rows() == other.graph.edges.rows()
 
 
-@pytest.mark.parametrize("method", [*CRAWLERS, *RANDOM_ACCESS])
+@pytest.mark.parametrize("method", [*CRAWLERS, *sorted(RANDOM_ACCESS.keys() - {"pies"})])
 @settings(max_examples=6)
 @given(
     stops=st.lists(st.integers(0, 119), max_size=3),
@@ -47,7 +47,7 @@ def test_a_resumed_crawl_equals_an_unbroken_one(method, stops, seed, reveals, wi
     graph = social(60, seed, directed=seed % 2 == 0, weighted=seed % 3 == 0)
     api = ns.Api(3, reveals=reveals, lookup_batch=4 * (seed % 5 > 1), random_nodes=True)
     source = ns.simulate(graph, api, private=0.1, hidden_lists=0.1, short_pages=0.2)
-    options = {"size": 9} if method in ("nrs", "pies") else {}
+    options = {"size": 9} if method == "nrs" else {}
     arguments = {"seed": seed, "max_list": 14, "within": within, **options}
     budgets = [*sorted(stops), 120]
     crawl = ns.sample(source, method, calls=budgets[0], store="c.db", **arguments)
@@ -58,8 +58,7 @@ def test_a_resumed_crawl_equals_an_unbroken_one(method, stops, seed, reveals, wi
     assert_same(opened, unbroken)
     assert opened.graph.nodes.equals(crawl.graph.nodes)
     assert edge_set(crawl.selection) == edge_set(unbroken.selection)
-    if method != "pies":
-        assert edge_set(opened.selection) == edge_set(unbroken.selection)
+    assert edge_set(opened.selection) == edge_set(unbroken.selection)
 
 
 def test_no_page_is_asked_for_twice_and_a_smaller_budget_loses_none():

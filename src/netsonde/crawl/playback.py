@@ -22,6 +22,7 @@ from netsonde.pages.supply import Array
 from netsonde.sources.base import Line, Source, Stop, Terms
 from netsonde.sources.entries import KEY
 from netsonde.sources.tape import Tape
+from netsonde.strategies import registry
 
 
 class _NoLine(Line):
@@ -63,8 +64,8 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
         [driver.discover(driver.feed.key_of(n)) for n in settings["starts"]], int
     )
     crawl = Crawl(driver, plan, reason, path, contents)
-    if settings["own_selection"]:
-        crawl.select = lambda: _selection(contents, path)
+    if not settings["own_method"]:
+        crawl.select = lambda seen: _selection(seen, driver, contents, path)
     return crawl
 
 
@@ -119,10 +120,12 @@ def _driver(contents: Contents, plan: Plan) -> Driver:
     return driver
 
 
-def _selection(contents: Contents, path: Path) -> Graph:
-    """Only the strategy knows which nodes it kept, so it goes over the pages again."""
+def _selection(seen: Graph, played: Driver, contents: Contents, path: Path) -> Graph:
     settings, plan = contents.settings, stored_plan(contents.settings)
-    plan.take(plan.method, _Stored(Api(**settings["api"]), settings["directed"], settings["live"]))
+    plan.strategy = registry.built_in(plan.method, plan.options)
+    if not plan.strategy.selects_by_state:
+        return plan.strategy.selection(seen, played.pages, None)
+    # Only the strategy knows which nodes it kept, so it goes over the pages again.
     driver, segment = _driver(contents, plan), contents.segments[-1]
     if segment.strategy_version != plan.strategy.version:
         raise InputError(

@@ -32,7 +32,6 @@ from netsonde.sources.entries import KEY
 from netsonde.sources.scope import Within, as_plain
 from netsonde.sources.simulator import as_source
 from netsonde.sources.tape import Tape
-from netsonde.strategies.base import Strategy
 from netsonde.version import __version__
 
 OnProgress = Callable[[Progress], None] | None
@@ -47,9 +46,11 @@ class _Recorder(Driver):
     """The stored trace, until the strategy has been seen to retrace it."""
     steps_stored = 0
 
-    def __init__(self, source: Source, plan: Plan, segment: int, progress: OnProgress) -> None:
+    def __init__(
+        self, source: Source, plan: Plan, segment: int, progress: OnProgress, line: Line
+    ) -> None:
         terms = plan.terms(source, segment)
-        self.tape = Tape(source, terms, source.line(terms))
+        self.tape = Tape(source, terms, line)
         super().__init__(source, terms, plan.strategy, progress, self.tape)
 
     def answer(self) -> bool:
@@ -94,8 +95,10 @@ class _Recorder(Driver):
 def record(source: Source, plan: Plan, start: object, path: Path, progress: OnProgress) -> Crawl:
     """The starts are found first, so that a mistyped one leaves no store behind."""
     check_new(path)
-    driver = _Recorder(source, plan, 0, progress)
-    with driver.tape.line as line:
+    if not plan.strategy.storable:
+        raise InputError(f"A crawl by {plan.method} cannot be stored. Its seed repeats it.")
+    with source.line(plan.terms(source)) as line:
+        driver = _Recorder(source, plan, 0, progress, line)
         wanted = plan.strategy.random_starts(source)
         ids = (
             line.starts(None if start is None else listed_ids(start, driver.feed), wanted)
@@ -122,7 +125,6 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "within": within,
             "own_method": plan.function is not None,
             "own_within": plan.within is not None and within is None,
-            "own_selection": type(plan.strategy).selection is not Strategy.selection,
             "whole_lists_only": plan.strategy.whole_lists_only,
             "start": ids,
             "start_attributes": [driver.tape.attributes_of(node) for node in ids or ()],
@@ -131,7 +133,7 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "pseudonym_key": secrets.token_hex(32),
             "stop_reason": None,
         }
-    with Store(path, settings) as store:
+    with Store(path, settings) as store, line:
         if source.live:
             _log.info("Storing the crawl in %s.", path)
         return _go_on(store, store.contents(), source, plan, progress, line)
@@ -184,7 +186,8 @@ def resume(
             {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
         )
         writer.put(budget=asdict(plan.budget), stop_reason=None, **origin)
-        return _go_on(writer, contents, source, plan, progress, skip=skip)
+        with source.line(plan.terms(source)) as line:
+            return _go_on(writer, contents, source, plan, progress, line, skip)
 
 
 def _source(
@@ -211,26 +214,23 @@ def _go_on(
     source: Source,
     plan: Plan,
     progress: OnProgress,
-    earlier: Line | None = None,
+    line: Line,
     skip: bool = False,
 ) -> Crawl:
     settings, version = contents.settings, plan.strategy.version
     fresh = not contents.segments or contents.segments[-1].strategy_version != version
+    line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), skip)
     while True:
         if fresh:
             if contents.segments:
                 _log.warning("The method left its stored path. It starts anew on the stored pages.")
             store.add_segment(len(contents.steps), version)
             contents = store.contents()
-        driver = _Recorder(source, plan, len(contents.segments) - 1, progress)
-        with driver.tape.line as line:
-            line.take_over(
-                earlier, settings.get("holds", {}), lambda holds: store.put(holds=holds), skip
-            )
-            reason = _run_segment(driver, store, contents, plan)
+        driver = _Recorder(source, plan, len(contents.segments) - 1, progress, line)
+        reason = _run_segment(driver, store, contents, plan)
         if reason != "departed":
             break
-        fresh, earlier = True, line
+        fresh = True
     if reason == "interrupted" or driver.stored is not None:
         return playback.played_back(store.contents(), store.path, reason)
     return Crawl(driver, plan, reason, store.path)

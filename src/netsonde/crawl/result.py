@@ -59,7 +59,7 @@ class Crawl:
         self.supports_estimates = not why_no_estimates(
             plan.method, plan.options, plan.direction, driver.source.directed
         )
-        self.select: Callable[[], Graph] | None = None
+        self.select: Callable[[Graph], Graph] | None = None
         self.steps = int(self._meter["steps"])
         self.num_explored = int(self._meter["explored"])
         self.num_nodes = int(self._meter["nodes"])
@@ -83,7 +83,7 @@ class Crawl:
     def selection(self) -> Graph:
         """The subgraph on the explored nodes, or the one that `nrs`, `edge` or `pies` defines."""
         if self.select:
-            return self.select()
+            return self.select(self.graph)
         return self._driver.strategy.selection(self.graph, self._pages, self._driver.state)
 
     @cached_property

@@ -88,12 +88,11 @@ class Line(ABC):
 
     def take_over(
         self,
-        earlier: "Line | None",
         holds: dict[str, float],
         keep_holds: Callable[[dict[str, float]], None],
         skip: bool,
     ) -> None:
-        """Go on from an earlier line, and from the times until which hosts must be left alone."""
+        """Learn until when hosts must be left alone, and how to keep that for the next run."""
         return
 
     def __enter__(self) -> Self:

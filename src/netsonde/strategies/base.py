@@ -21,6 +21,9 @@ class Strategy:
 
     version: ClassVar[int] = 1
     """Raise it with any change to the path that a seed gives."""
+    storable: ClassVar[bool] = True
+    selects_by_state: ClassVar[bool] = False
+    """Whether `selection` needs more than the pages and the trace."""
     whole_lists_only: ClassVar[bool] = False
     """Whether to give up on a list as soon as it is known to be over the cap."""
     check_weights: ClassVar["staticmethod[[Array, Callable[[int], str]], None] | None"] = None

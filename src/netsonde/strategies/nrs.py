@@ -144,6 +144,7 @@ class NeighborReservoir(Walk):
     size: int | None = None
     """By default 100, or half of a smaller budget."""
 
+    selects_by_state = True
     kernel = staticmethod(_sample)
 
     def prepare(self, source: Source, budget: Budget) -> None:

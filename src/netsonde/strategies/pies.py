@@ -49,6 +49,8 @@ class PartiallyInducedEdges(FromWholeGraph):
     size: int | None = None
     """By default as many nodes as the budget could read."""
 
+    storable = False  # its selection comes from the whole graph, which no page shows
+
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)
         if self.size is None:

@@ -36,6 +36,7 @@ class Connector(Line):
     default_url: ClassVar[str | None] = None
     token_variable: ClassVar[str]
     token_prefix: ClassVar[str] = "Bearer "
+    probe_path: ClassVar[str] = "/"
     blind_hold: ClassVar[float] = 2
     options: ClassVar[dict[str, Any]] = {}
     """Those that only this service has, with their defaults."""
@@ -108,13 +109,10 @@ class Connector(Line):
 
     def take_over(
         self,
-        earlier: Line | None,
         holds: dict[str, float],
         keep_holds: Callable[[dict[str, float]], None],
         skip: bool,
     ) -> None:
-        if isinstance(earlier, Connector):
-            self.client.go_on_from(earlier.client)
         self.client.holds |= holds
         self.client.keep_holds, self.client.skip = keep_holds, skip
 
@@ -178,6 +176,7 @@ class Service(Source):
             self.connector.blind_hold,
             self.timeout,
             checks.amount("patience", self.patience),
+            self.connector.probe_path,
         )
 
     def line(self, terms: Terms) -> Line:

@@ -47,6 +47,7 @@ _REFUSALS = {
 class Mastodon(Connector):
     name = "mastodon"
     token_variable = "MASTODON_TOKEN"
+    probe_path = "/api/v1/instance"
 
     def find(self, name: str) -> Account | str:
         user, _, domain = name.removeprefix("@").partition("@")

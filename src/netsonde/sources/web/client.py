@@ -3,6 +3,7 @@
 import math
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
@@ -27,12 +28,16 @@ _FEW_TRIES = 8
 _MOST_THROTTLES = 20
 _MOST_REDIRECTS = 5
 _LONGEST_HOLD, _LONGEST_REMOTE_HOLD = 25 * 3600, 20 * 60
-_SECONDS_DEAD = 3600
+_SECONDS_DEAD, _MISSES_WHEN_DEAD = 3600, 3
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, httpx.InvalidURL)
 
 
 class Throttled(Fault):
     """The host wants fewer calls."""
+
+
+class _Blocked(Refusal):
+    """The host wants no calls for longer than is worth waiting."""
 
 
 class Unreachable(Exception):
@@ -59,6 +64,8 @@ class Rules:
     """The first wait after a refusal that names no time."""
     timeout: float
     patience: float
+    probe_path: str
+    """Something cheap to ask for, to learn whether the network is up."""
 
 
 class Client:
@@ -75,6 +82,7 @@ class Client:
         self._home_headers = self._headers | secret
         self._paces: dict[str, Pace] = {}
         self._dead_until: dict[str, float] = {}
+        self._misses: Counter[str] = Counter()
         self._answered = False
         self._call_seconds = 0.0
         self.answers = 0
@@ -85,9 +93,6 @@ class Client:
         self.before_send: Callable[[httpx.URL], None] | None = None
         self.is_prepaid: Callable[[Reply], bool] | None = None
         """Whether a reply shows that calls may go on past the allowance."""
-
-    def go_on_from(self, earlier: "Client") -> None:
-        self._paces, self._answered, self.holds = earlier._paces, earlier._answered, earlier.holds
 
     def get(self, url: str, parameters: Parameters, read: Callable[[Reply], Result]) -> Result:
         """What `read` makes of a reply. If it stumbles over the reply's shape, that is a fault too.
@@ -102,7 +107,7 @@ class Client:
         try:
             return self._retrying(target, read, _FEW_TRIES if few else None, patience)
         except (Fault, Refusal, hosts.Barred) as error:
-            if self.skip and not isinstance(error, Throttled):
+            if self.skip and not isinstance(error, _Blocked):
                 raise GivenUp from None
             raise SourceError(
                 self._redacted(f"{self.home} gave {error} for {target.path}.")
@@ -112,7 +117,7 @@ class Client:
         if origin not in self._paces:
             self._paces[origin] = Pace(self._rules.least_gap, self._rules.documented_gap)
             self._paces[origin].held_until = (
-                time.monotonic() + self.holds.get(origin, 0) - time.time()
+                time.monotonic() + self.holds.get(self._quota(origin), 0) - time.time()
             )
         return self._paces[origin]
 
@@ -127,17 +132,21 @@ class Client:
         while True:
             answers = self.answers
             try:
-                return self._retrying(url, read, 1 if online else _FEW_TRIES, self._rules.timeout)
-            except (Refusal, hosts.Barred, Throttled):
+                tries = 1 if online else _FEW_TRIES
+                result = self._retrying(url, read, tries, self._rules.timeout)
+                self._misses.pop(origin, None)
+                return result
+            except (Refusal, hosts.Barred):
                 raise Unreachable from None
             except Fault:
                 if online:
-                    if self.answers == answers:
+                    self._misses[origin] += 1
+                    if self.answers == answers or self._misses[origin] >= _MISSES_WHEN_DEAD:
                         self._dead_until[origin] = time.monotonic() + _SECONDS_DEAD
                     raise Unreachable from None
             # It may be this computer that is offline. Asking the service itself waits that out.
             failures = self.clock.spent.failures
-            self.get(f"{self.home}/api/v1/instance", None, lambda _: None)
+            self.get(self.home + self._rules.probe_path, None, lambda _: None)
             online = self.clock.spent.failures == failures
 
     def _retrying(
@@ -196,8 +205,8 @@ class Client:
 
     def _hold(self, origin: str, reply: Reply | None, throttles: int) -> None:
         self.clock.spent.failures += 1
-        if throttles > _MOST_THROTTLES:
-            raise Throttled("one refusal for speed after another")
+        if throttles > (_MOST_THROTTLES if origin == self.home else _FEW_TRIES):
+            raise _Blocked("one refusal for speed after another")
         pace, now = self.pace(origin), time.monotonic()
         stated = pace.retry_at(reply.headers, now) if reply else None
         first = self._rules.blind_hold if stated is None else FIRST_RETRY
@@ -249,15 +258,19 @@ class Client:
         now = clock.tick(self._transport.most_seconds)
         wait = max(pace.ready_at() - now, 0)
         if wait > (_LONGEST_HOLD if origin == self.home else _LONGEST_REMOTE_HOLD):
-            raise Throttled(f"a limit that ends only in {format_duration(wait)}")
+            raise _Blocked(f"a limit that ends only in {format_duration(wait)}")
         if wait > 2:
             self.holds = {host: end for host, end in self.holds.items() if end > time.time()}
-            self.holds[origin] = time.time() + wait
+            self.holds[self._quota(origin)] = time.time() + wait
             self.keep_holds(self.holds)
         clock.check(wait + 2 * self._call_seconds)
         if wait:
             clock.wait(wait, f"the rate limit of {origin.partition('//')[2]}", True)
         pace.reach(now + wait)
+
+    def _quota(self, origin: str) -> str:
+        """A token, or leave to spend money, brings an allowance of its own."""
+        return origin + " token" * bool(self._rules.token) + " prepaid" * bool(self.is_prepaid)
 
     def _redacted(self, text: str) -> str:
         return text.replace(self._rules.token, "[token]") if self._rules.token else text
