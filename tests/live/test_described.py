@@ -10,7 +10,8 @@ from support.server import Answer
 LISTS = {
     Bluesky: 'path = "/xrpc/a.getFollow{s}"\nparameters = {{ actor = "{{id}}", limit = 100 }}\n'
     'items = "follow{s}"\nid = "handle"\nnext = "cursor"',
-    GitHub: 'path = "/users/{{id}}/follow{ing}"\nparameters = {{ per_page = 9 }}\nid = "login"\npaging = "link"',
+    GitHub: 'path = "/users/{{id}}/follow{ing}"\nparameters = {{ per_page = 9 }}\n'
+    'id = "login"\npaging = "link"',
     Gitea: 'path = "/api/v1/users/{{id}}/follow{ing}"\nparameters = {{ limit = 9 }}\nid = "login"\n'
     'paging = "page"\ntotal = "header:X-Total-Count"',
 }
@@ -35,8 +36,10 @@ def test_each_kind_of_paging(serve, tmp_path, monkeypatch, kind):
     if kind is GitHub:
         fake.answer = lambda call: (call.query.setdefault("page", "1"), answer(call))[1]
     (tmp_path / "api.toml").write_text(
-        f'base_url = "{fake.url}"\ntoken_variable = "MY_KEY"\ntoken_header = "X-Key"\ntoken_prefix = ""\n'
-        f"[out]\n{LISTS[kind].format(s='s', ing='ing')}\n[in]\n{LISTS[kind].format(s='ers', ing='ers')}\n"
+        f'base_url = "{fake.url}"\ntoken_variable = "MY_KEY"\n'
+        'token_header = "X-Key"\ntoken_prefix = ""\n'
+        f"[out]\n{LISTS[kind].format(s='s', ing='ing')}\n"
+        f"[in]\n{LISTS[kind].format(s='ers', ing='ers')}\n"
         '[attributes]\nnumber = "id"\n'
     )
     first = ns.sample(ns.connect("api.toml"), "bfs", "u1", calls=9)

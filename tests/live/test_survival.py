@@ -1,4 +1,4 @@
-"""The command against a live service: its defaults, and crawls that are killed or run out of disk."""
+"""The command against a live service: its defaults, kills, and a full disk."""
 
 import json
 import os

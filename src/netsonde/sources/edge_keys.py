@@ -5,12 +5,12 @@ import numpy as np
 from netsonde.compiled import inline, kernel, prefetch
 from netsonde.memory import Block
 from netsonde.pages import codes
-from netsonde.pages.arrays import Record, fields
+from netsonde.pages.arrays import Record
 from netsonde.pages.chance import scramble
 from netsonde.pages.supply import Array
 
 # Self-loops are never listed, so `ends` is zero only in an empty cell.
-_CELL = fields(u8="ends", u4="key")
+_CELL = np.dtype([("ends", "u8"), ("key", "u4")])
 
 
 class EdgeKeys:

@@ -1,9 +1,9 @@
 """One call and its reply, in the plain form that a tape takes and a store keeps."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from netsonde.errors import SourceError
@@ -12,7 +12,16 @@ from netsonde.pages.supply import Array
 KEY = np.dtype("<u4")
 WEIGHT = np.dtype("<f8")
 
-to_json: Callable[[Any], str] = json.JSONEncoder(separators=(",", ":"), default=str).encode
+_ENCODER = msgspec.json.Encoder(
+    enc_hook=lambda value: value.item() if isinstance(value, np.generic) else str(value)
+)
+
+
+def to_json(value: object) -> str:
+    try:
+        return _ENCODER.encode(value).decode()
+    except (TypeError, ValueError) as error:
+        raise SourceError(f"A store can keep only what JSON can hold: {error}.") from None
 
 
 class Entry(NamedTuple):
@@ -45,7 +54,10 @@ class Entry(NamedTuple):
         cursor = self.next_cursor
         if not set(map(type, self.new_ids)) <= {str, int}:
             raise SourceError("A store can keep only ids that are text or whole numbers.")
-        if not isinstance(cursor, str | int | None) and json.loads(to_json(cursor)) != cursor:
+        if (
+            not isinstance(cursor, str | int | None)
+            and msgspec.json.decode(to_json(cursor)) != cursor
+        ):
             raise SourceError(f"A store can keep only cursors that are plain JSON, not {cursor!r}.")
         return Entry(
             *self[:7],
@@ -63,7 +75,7 @@ class Entry(NamedTuple):
 
 def joined_lists(texts: Sequence[str | None]) -> list[Any]:
     """The items of many JSON lists, parsed in one go."""
-    items: list[Any] = json.loads(f"[{','.join([text[1:-1] for text in texts if text])}]")
+    items: list[Any] = msgspec.json.decode(f"[{','.join([text[1:-1] for text in texts if text])}]")
     return items
 
 
@@ -92,7 +104,7 @@ class Descriptions:
             entry = self._entry_of[key]
             keys = np.frombuffer(self._described[entry], KEY)
             current = (self._entry_of[keys] == entry).tolist()
-            rows = zip(keys.tolist(), json.loads(self._texts[entry]), current, strict=True)
+            rows = zip(keys.tolist(), msgspec.json.decode(self._texts[entry]), current, strict=True)
             self._by_key.update((key, values) for key, values, is_current in rows if is_current)
         return self._by_key.get(key, {})
 
@@ -102,7 +114,7 @@ class Descriptions:
         """Add attributes. Gives all those of the nodes that changed."""
         changed, by_key, stored = {}, self._by_key, len(self._entry_of)
         for key, values in zip(keys, given, strict=True):
-            old = self.get(key) if key < stored else by_key.get(key)
+            old = by_key.get(key) or (self.get(key) if key < stored else None)
             if old != values and (new := {**old, **values} if old else dict(values)) != old:
                 changed[key] = new
         by_key.update(changed)

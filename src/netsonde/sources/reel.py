@@ -1,7 +1,7 @@
 """The supply of a tape: its entries, laid out for compiled code."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,17 +27,17 @@ class Reel:
 
     def append(self, entry: Entry, nodes: int) -> None:
         calls, start = len(self.supply.replies), self.entries
+        self.weighted |= entry.weights is not None
         self._extend(1, len(entry.keys) // KEY.itemsize, nodes)
         supply, part = self.supply, slice(start, self.entries)
         self._replies[calls] = (start, self.entries, *entry[:7])
         supply.neighbors[part] = np.frombuffer(entry.keys, KEY)
-        if entry.profiles:
-            supply.profiles[part] = np.frombuffer(entry.profiles, PROFILE)
+        supply.profiles[part] = np.frombuffer(entry.profiles, PROFILE) if entry.profiles else 0
         known = self._edge_keys.count
         self._edge_keys.number(supply.replies[calls:], supply.neighbors, supply.edges)
         # An edge keeps the weight and attributes that it was first shown with.
         if entry.weights:
-            edges, self.weighted = supply.edges[part], True
+            edges = supply.edges[part]
             supply.weights[edges[edges >= known]] = np.frombuffer(entry.weights, WEIGHT)[
                 edges >= known
             ]
@@ -49,6 +49,7 @@ class Reel:
         stored: Sequence[Sequence[bytes]] = columns  # type: ignore[assignment]
         by_name = dict(zip(Entry._fields, stored, strict=True))
         lengths = sizes(by_name["keys"])
+        self.weighted = any(blob is not None for blob in by_name["weights"])
         self._extend(len(lengths), int(lengths.sum()), nodes)
         supply, replies, part = self.supply, self.supply.replies, slice(self.entries)
         for name in _FIELDS:
@@ -56,11 +57,12 @@ class Reel:
         replies["stop"] = lengths.cumsum()
         replies["start"] = replies["stop"] - lengths
         supply.neighbors[part] = np.frombuffer(b"".join(by_name["keys"]), KEY)
-        if any(by_name["profiles"]):
-            supply.profiles[part] = _filled(by_name["profiles"], lengths, np.zeros(1, PROFILE))
+        profiles = _filled(by_name["profiles"], lengths, np.zeros(1, PROFILE))
+        # As bytes, since NumPy copies records one field at a time.
+        supply.profiles[part].view(np.uint8)[:] = profiles.view(np.uint8)
         self._edge_keys.number(replies, supply.neighbors, supply.edges)
-        if any(by_name["weights"]):
-            weights, self.weighted = _filled(by_name["weights"], lengths, np.ones(1, WEIGHT)), True
+        if self.weighted:
+            weights = _filled(by_name["weights"], lengths, np.ones(1, WEIGHT))
             listed = np.flatnonzero(np.repeat(replies["kind"] == codes.LIST, lengths))
             firsts = listed[np.unique(supply.edges[listed], return_index=True)[1]]
             supply.weights[: len(firsts)] = weights[firsts]
@@ -71,7 +73,7 @@ class Reel:
     def hold_nodes(self, nodes: int) -> None:
         if nodes > len(self.supply.index_of):
             self.supply = self.supply._replace(
-                index_of=_grown(self.supply.index_of, nodes, Block())
+                index_of=_grown(self.supply.index_of, nodes, Block().zeros)
             )
 
     def _describe_edges(self, part: slice, rows: Sequence[Attributes | None]) -> None:
@@ -85,18 +87,23 @@ class Reel:
         calls += len(supply.replies)
         self.entries += entries
         if self.entries > len(supply.neighbors):
-            block, names = Block(), ("neighbors", "edges", "weights", "shown", "profiles")
-            grown = {name: _grown(getattr(supply, name), self.entries, block) for name in names}
-            grown["weights"][len(supply.weights) :] = 1
-            supply = supply._replace(glimpses=grown["profiles"], **grown)
+            block, names = Block(), ("neighbors", "edges", "profiles")
+            grown = {
+                name: _grown(getattr(supply, name), self.entries, block.empty) for name in names
+            }
+            shown = _grown(supply.shown, self.entries, block.zeros)
+            supply = supply._replace(glimpses=grown["profiles"], shown=shown, **grown)
+        if self.weighted and len(supply.weights) < len(supply.neighbors):
+            ones = np.ones(len(supply.neighbors) - len(supply.weights))
+            supply = supply._replace(weights=np.append(supply.weights, ones))
         if calls > len(self._replies):
-            self._replies = _grown(self._replies, calls, Block())
+            self._replies = _grown(self._replies, calls, Block().zeros)
         self.supply = Supply(*supply[:-1], self._replies[:calls])
 
 
-def _grown(array: Array, least: int, block: Block) -> Array:
-    larger = block.zeros(max(least + least // 4, 2 * len(array), 1024), array.dtype)
-    larger[: len(array)] = array
+def _grown(array: Array, least: int, make: Callable[..., Array]) -> Array:
+    larger = make(max(least + least // 4, 2 * len(array), 1024), array.dtype)
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
     return larger
 
 

@@ -149,8 +149,9 @@ class Tape(Feed):
 
     def _intern(self, nodes: Sequence[Any]) -> list[int]:
         known = self._keys
-        keys = [known.setdefault(node, len(known)) for node in nodes]
-        if len(known) > len(self._ids):
+        keys: list[Any] = list(map(known.get, nodes))
+        if None in keys:
+            keys = [known.setdefault(node, len(known)) for node in nodes]
             self._ids += reversed(list(islice(reversed(known), len(known) - len(self._ids))))
         return keys
 

@@ -222,7 +222,11 @@ def items(value: object) -> list[Any]:
 
 def picked(record: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     """The fields that are present, under our names for them."""
-    return {ours: record[theirs] for ours, theirs in names.items() if theirs in record}
+    values = {}
+    for ours, theirs in names.items():
+        if theirs in record:
+            values[ours] = record[theirs]
+    return values
 
 
 def page_of(accounts: Iterable[Account], next_cursor: Any = None, **more: Any) -> Page:
@@ -233,7 +237,8 @@ def page_of(accounts: Iterable[Account], next_cursor: Any = None, **more: Any) -
     degrees = {
         node: (out, inward)
         for node, values in attributes.items()
-        if type(inward := values.get("followers_count")) is int
+        if "followers_count" in values
+        and type(inward := values["followers_count"]) is int
         and type(out := values.get("follows_count")) is int
         and 0 <= out | inward < 2**31
     }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
+import msgspec
 
 from netsonde.sources.web import hosts
 
@@ -31,13 +32,14 @@ class Reply:
 
     def json(self) -> Any:
         try:
-            value = json.loads(self.body)
-            if b"\\ud" in self.body or b"\\uD" in self.body:
+            try:
+                return msgspec.json.decode(self.body)
+            except ValueError:
                 # Half of a surrogate pair, as in a name cut short, is no text that a file can hold.
-                value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+                text = json.dumps(json.loads(self.body), ensure_ascii=False)
+                return json.loads(text.encode(errors="replace"))
         except (ValueError, RecursionError):
             raise Fault(f"a reply with status {self.status} that is not whole JSON") from None
-        return value
 
     def next_link(self) -> httpx.URL | None:
         if "next" not in (links := self.headers.get("link", "")):
