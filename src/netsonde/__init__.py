@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from netsonde.crawl.custom import Crawler as Crawler
     from netsonde.crawl.driver import Progress as Progress
     from netsonde.crawl.playback import open_crawl as open_crawl
-    from netsonde.crawl.recording import resume as resume
     from netsonde.crawl.result import Crawl as Crawl
+    from netsonde.crawl.resuming import resume as resume
     from netsonde.crawl.sampling import sample as sample
     from netsonde.graph.convert import as_graph as as_graph
     from netsonde.graph.core import Graph as Graph
@@ -41,7 +41,7 @@ _HOMES = {
     "open_crawl": "crawl.playback",
     "read_graph": "graph.read",
     "register": "strategies.registry",
-    "resume": "crawl.recording",
+    "resume": "crawl.resuming",
     "sample": "crawl.sampling",
     "simulate": "sources.simulator",
 }

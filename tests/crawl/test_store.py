@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -170,3 +171,16 @@ def test_pseudonyms_keep_the_shape_and_only_what_is_listed():
         lambda a, b: a["letters"] == b["letters"],
         lambda a, b: a["weight"] == b["weight"],
     )
+
+
+def test_a_store_of_format_1_opens_and_resumes():
+    shutil.copyfile(Path(__file__).with_name("stores") / "format-1.db", "c.db")
+    crawl = ns.open_crawl("c.db")
+    assert (crawl.method, crawl.start, crawl.calls, crawl.steps) == ("mhrw", ["a", "c"], 17, 40)
+    assert crawl.statuses == {"explored": 5, "gone": 1}
+    assert crawl.trace.head(3).rows() == [("a", 0), ("c", 1), ("c", 0)]
+    assert crawl.graph.nodes.row(1) == ("c", "C")
+    edges = {source + target: weight for source, target, weight in crawl.graph.edges.rows()}
+    assert edges == {"ab": 2, "bc": 1, "ca": 3, "ad": 1, "de": 5, "ea": 1, "bf": 1}
+    source = ns.from_function(pytest.fail, crawl.api, directed=True)
+    assert ns.resume("c.db", source, steps=90).steps == 90

@@ -31,7 +31,7 @@ def resume(
     json: options.Json = False,
 ) -> None:
     """Go on with a stored crawl. A budget given here is the new total."""
-    from netsonde.crawl import recording
+    from netsonde.crawl import resuming
     from netsonde.crawl.store import read_settings
 
     limits = budget.arguments()
@@ -44,7 +44,7 @@ def resume(
             origin[0], Simulation(**origin[1]), Reading(table and Path(table), **origin[2])
         )
     crawl_and_report(
-        lambda progress: recording.resume(
+        lambda progress: resuming.resume(
             store,
             source,
             method=method,

@@ -5,32 +5,29 @@ none of its state is stored. If it no longer takes the stored path, it starts a 
 the pages at hand.
 """
 
+import json
 import logging
-import os
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from netsonde.crawl import playback
 from netsonde.crawl.driver import Driver, Progress
-from netsonde.crawl.plan import Method, Plan
+from netsonde.crawl.plan import Plan
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
 from netsonde.crawl.starts import listed_ids
 from netsonde.crawl.store import Contents, Store, check_new
 from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
-from netsonde.pages.api import Api
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Line, Source, Stop
-from netsonde.sources.entries import KEY
-from netsonde.sources.scope import Within, as_plain
-from netsonde.sources.simulator import as_source
+from netsonde.sources.entries import KEY, to_json
+from netsonde.sources.scope import as_plain
 from netsonde.sources.tape import Tape
 from netsonde.version import __version__
 
@@ -97,16 +94,11 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
     check_new(path)
     if not plan.strategy.storable:
         raise InputError(f"A crawl by {plan.method} cannot be stored. Its seed repeats it.")
+    if json.loads(to_json(plan.options)) != plan.options:
+        raise InputError("A store can keep only options that are numbers, text, lists or dicts.")
     with source.line(plan.terms(source)) as line:
         driver = _Recorder(source, plan, 0, progress, line)
-        wanted = plan.strategy.random_starts(source)
-        ids = (
-            line.starts(None if start is None else listed_ids(start, driver.feed), wanted)
-            if wanted
-            else None
-        )
-        if wanted and ids is None and not source.api.random_nodes:
-            raise InputError("This source cannot return a random node, so name a start.")
+        ids = _starts(driver, start)
         if not all(type(node) in (str, int) for node in ids or ()):
             raise InputError("A store can keep only ids that are text or whole numbers.")
         within = None if plan.within is None else as_plain(plan.within)
@@ -136,79 +128,23 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
     with Store(path, settings) as store, line:
         if source.live:
             _log.info("Storing the crawl in %s.", path)
-        return _go_on(store, store.contents(), source, plan, progress, line)
+        return go_on(store, store.contents(), source, plan, progress, line)
 
 
-def resume(
-    store: str | os.PathLike[str],
-    source: object = None,
-    *,
-    seconds: float | None = None,
-    calls: int | None = None,
-    nodes: int | None = None,
-    steps: int | None = None,
-    method: Method | None = None,
-    within: Within | None = None,
-    progress: OnProgress = None,
-    skip: bool = False,
-    **connection: Any,
-) -> Crawl:
-    """Go on with a stored crawl, to the same end as if it had never stopped.
-
-    Args:
-        source: Needed again unless the crawl was of a service.
-        seconds, calls, nodes, steps: New totals. Those not given stay as they were.
-        method, within: Needed again if they were your own function or an expression.
-        skip: Give up the page that the crawl paused at, and mark its list incomplete.
-        connection: Arguments of `connect` to change, such as `rate`.
-    """
-    with Store(Path(store).expanduser()) as writer:
-        contents = writer.contents()
-        settings = contents.settings
-        plan = playback.stored_plan(settings)
-        totals: dict[str, Any] = {
-            "seconds": seconds,
-            "calls": calls,
-            "nodes": nodes,
-            "steps": steps,
-        }
-        plan.budget = replace(plan.budget, **{k: v for k, v in totals.items() if v is not None})
-        source = _source(settings, source, connection, writer.path)
-        for name, given in ("method", method), ("within", within):
-            if settings[f"own_{name}"] and given is None:
-                raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
-            if given is not None and not settings[f"own_{name}"] and given != settings[name]:
-                raise InputError(f"A crawl keeps its {name}. Start a new crawl to change it.")
-        plan.within = settings["within"] if within is None else within
-        plan.take(method or plan.method, source)
-        plan.budget.max_calls(source.api, source.live)
-        origin = (
-            {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
-        )
-        writer.put(budget=asdict(plan.budget), stop_reason=None, **origin)
-        with source.line(plan.terms(source)) as line:
-            return _go_on(writer, contents, source, plan, progress, line, skip)
+def _starts(driver: _Recorder, start: object) -> list[Hashable] | None:
+    if not (wanted := driver.strategy.random_starts(driver.source)):
+        return None
+    try:
+        given = None if start is None else listed_ids(start, driver.feed)
+        ids = driver.tape.line.starts(given, wanted)
+    except Stop:
+        raise InputError("The time budget would end before the start is found.") from None
+    if ids is None and not driver.source.api.random_nodes:
+        raise InputError("This source cannot return a random node, so name a start.")
+    return ids
 
 
-def _source(
-    settings: dict[str, Any], given: object, connection: Mapping[str, Any], path: Path
-) -> Source:
-    if given is None and settings["live"]:
-        from netsonde.sources.services import reconnect
-
-        return reconnect(settings["source"], connection, settings["inode"] == path.stat().st_ino)
-    if connection:
-        raise InputError(f"{', '.join(connection)} applies only when a service is connected anew.")
-    if given is None:
-        raise InputError("This crawl was not of a service, so give its source again.")
-    source = as_source(given)
-    same_rules = (source.api, source.directed) == (Api(**settings["api"]), settings["directed"])
-    if not same_rules or source.settings().get("identity") != settings["source"].get("identity"):
-        raise InputError("This is not the source that the stored crawl was of.")
-    return source
-
-
-def _go_on(
+def go_on(
     store: Store,
     contents: Contents,
     source: Source,

@@ -1,0 +1,87 @@
+"""`resume`: from a store and a new budget back to a running crawl."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from netsonde.crawl import playback
+from netsonde.crawl.plan import Method
+from netsonde.crawl.recording import OnProgress, go_on
+from netsonde.crawl.result import Crawl
+from netsonde.crawl.store import Store
+from netsonde.errors import InputError
+from netsonde.pages.api import Api
+from netsonde.sources.base import Source
+from netsonde.sources.scope import Within
+from netsonde.sources.simulator import as_source
+
+
+def resume(
+    store: str | os.PathLike[str],
+    source: object = None,
+    *,
+    seconds: float | None = None,
+    calls: int | None = None,
+    nodes: int | None = None,
+    steps: int | None = None,
+    method: Method | None = None,
+    within: Within | None = None,
+    progress: OnProgress = None,
+    skip: bool = False,
+    **connection: Any,
+) -> Crawl:
+    """Go on with a stored crawl, to the same end as if it had never stopped.
+
+    Args:
+        source: Needed again unless the crawl was of a service.
+        seconds, calls, nodes, steps: New totals. Those not given stay as they were.
+        method, within: Needed again if they were your own function or an expression.
+        skip: Give up the page that the crawl paused at, and mark its list incomplete.
+        connection: Arguments of `connect` to change, such as `rate`.
+    """
+    with Store(Path(store).expanduser()) as writer:
+        contents = writer.contents()
+        settings = contents.settings
+        plan = playback.stored_plan(settings)
+        totals: dict[str, Any] = {
+            "seconds": seconds,
+            "calls": calls,
+            "nodes": nodes,
+            "steps": steps,
+        }
+        plan.budget = replace(plan.budget, **{k: v for k, v in totals.items() if v is not None})
+        source = _source(settings, source, connection, writer.path)
+        for name, given in ("method", method), ("within", within):
+            if settings[f"own_{name}"] and given is None:
+                raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
+            if given is not None and not settings[f"own_{name}"] and given != settings[name]:
+                raise InputError(f"A crawl keeps its {name}. Start a new crawl to change it.")
+        plan.within = settings["within"] if within is None else within
+        plan.take(method or plan.method, source)
+        plan.budget.max_calls(source.api, source.live)
+        origin = (
+            {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
+        )
+        writer.put(budget=asdict(plan.budget), stop_reason=None, **origin)
+        with source.line(plan.terms(source)) as line:
+            return go_on(writer, contents, source, plan, progress, line, skip)
+
+
+def _source(
+    settings: dict[str, Any], given: object, connection: Mapping[str, Any], path: Path
+) -> Source:
+    if given is None and settings["live"]:
+        from netsonde.sources.services import reconnect
+
+        return reconnect(settings["source"], connection, settings["inode"] == path.stat().st_ino)
+    if connection:
+        raise InputError(f"{', '.join(connection)} applies only when a service is connected anew.")
+    if given is None:
+        raise InputError("This crawl was not of a service, so give its source again.")
+    source = as_source(given)
+    same_rules = (source.api, source.directed) == (Api(**settings["api"]), settings["directed"])
+    if not same_rules or source.settings().get("identity") != settings["source"].get("identity"):
+        raise InputError("This is not the source that the stored crawl was of.")
+    return source
