@@ -243,6 +243,8 @@ def test_remote_accounts_are_read_at_home_and_the_token_stays(serve, monkeypatch
         (FAULTS["502"], "unreachable"),
         (FAULTS["connection lost"], "unreachable"),
         (FAULTS["HTML 404"], "unreachable"),
+        (Answer({"error": {"code": "UNKNOWN_API_ENDPOINT"}}, 404), "unreachable"),
+        (Answer(b"<html>Are you human?", 403), "unreachable"),
         (Answer({}, 429, {"Retry-After": 10**6}), "unreachable"),
         (Answer({"error": "This method requires an authenticated user"}, 401), "private"),
     ],
@@ -275,6 +277,7 @@ def test_credits_that_another_program_used_up_are_noticed_on_resuming(serve):
     fake = serve(OpenAlex, follows())
     first = crawl_all(fake, calls=3, direction="in", seconds=3600)
     fake.credits = 0
+    fake.spoil(FAULTS[name] for name in ("HTML", "HTML 404", "error inside a 200"))
     assert (ns.resume(first.store, calls=9).calls, fake.prepaid_spent) == (3, 0)
 
 
@@ -283,3 +286,39 @@ def test_a_merged_work(serve):
     fake.spoil([Answer({}, 301, {"Location": "/works/W3"})], lambda call: call.path == "/works/W2")
     crawl = crawl_all(fake)
     assert (statuses(crawl, fake)[2], crawl.graph.nodes["merged_into"][1]) == ("gone", "W3")
+
+
+def test_a_remote_server_that_restarts_is_waited_for(serve):
+    home, other = federation(serve, [(1, 2), (1, 4)])
+    other.spoil([FAULTS["502"]] * 10, lambda call: len(other.calls) > 2)
+    assert crawl_all(home).statuses == {"explored": 3}
+
+
+@pytest.mark.parametrize("method", ["bfs", "nc", "rw"])
+def test_unreachable_accounts_can_be_tried_again(serve, method):
+    home, other = federation(serve, edges := follows())
+    other.fault = lambda call: FAULTS["connection lost"]
+    first = crawl_all(home, method)
+    assert first.statuses["unreachable"]
+    other.fault = lambda call: None
+    for crawl in ns.resume(first.store, retry=True), ns.open_crawl(first.store):
+        assert (numbered_edges(crawl, home), crawl.statuses) == (set(edges), {"explored": 40})
+
+
+def test_a_list_that_is_hidden_halfway(serve):
+    fake = serve(Mastodon, [(number, 1) for number in range(2, 202)])
+    first = crawl_all(fake, start=2, calls=4)
+    fake.hiding, fake.extra[1] = {1}, {"hide_collections": True}
+    assert statuses(ns.resume(first.store, calls=5), fake)[1] == "opted_out"
+
+
+def test_a_store_is_not_resumed_on_another_network(serve):
+    first = crawl_all(serve(Gitea, follows()), calls=3)
+    with pytest.raises(ns.InputError, match="another network"):
+        ns.resume(first.store, base_url=serve(Gitea, follows(seed=2)).url)
+
+
+def test_free_calls_go_on_without_credits(serve):
+    fake = serve(OpenAlex, [(1, 2), (2, 3)])
+    fake.credits = 0
+    assert crawl_all(fake, direction="out", seconds=60).num_explored == 3

@@ -69,3 +69,18 @@ def test_mistakes_are_named(tmp_path, text, message):
     (tmp_path / "api.toml").write_text(text)
     with pytest.raises(ns.InputError, match=rf"api\.toml.*{message}"):
         ns.connect(tmp_path / "api.toml")
+
+
+def test_statuses_that_end_a_list_or_refuse_it(serve, tmp_path):
+    fake = serve(Fake)
+    replies = {"/a?page=1": Answer(["b", "c"]), "/b?page=1": Answer({}, 403)}
+    fake.answer = lambda call: replies.get(call.target, Answer({"detail": "Invalid page."}, 404))
+    top = f'base_url = "{fake.url}"\nprivate_status = 403\npage_size = 2\n[out]\npath = "/{{id}}"\n'
+    (tmp_path / "api.toml").write_text(top + 'paging = "page"')
+    crawl = ns.sample(ns.connect("api.toml"), "bfs", "a")
+    assert crawl.nodes["status"].to_list() == ["explored", "private", "gone"]
+
+    (tmp_path / "api.toml").write_text(top + 'items = "ids"\nnext = "metta.next"')
+    fake.answer = lambda call: Answer({"ids": ["b", "c"], "meta": {"next": "x"}})
+    with pytest.raises(ns.SourceError, match="full page without 'metta'"):
+        ns.sample(ns.connect("api.toml"), "bfs", "a")

@@ -169,6 +169,7 @@ def test_database_lag_is_waited_out(serve):
         (GitHub, Answer({"message": f"Bad credentials {SECRET}"}, 401), "GITHUB_TOKEN"),
         (Bluesky, Answer({"error": "InvalidRequest", "message": "new rule"}, 400), "new rule"),
         (Gitea, Answer({"message": "scope"}, 403), "status 403"),
+        (GitHub, Answer({"message": "no route matched"}, 404), "not the service's own"),
         (Gitea, FAULTS["502"], "status 502"),
         (Mastodon, FAULTS["HTML 404"], "not whole JSON"),
         (Mastodon, Answer(b"[" + b" " * (33 << 20) + b"]"), "more than 32 MB"),
@@ -178,7 +179,7 @@ def test_database_lag_is_waited_out(serve):
             "more than 32 MB",
         ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_lasting_failure_pauses_and_marks_nobody(
     serve, monkeypatch, caplog, tmp_path, kind, answer, message
@@ -316,3 +317,25 @@ def test_a_start_stays_one_part_of_the_path(serve, start):
     fake = serve(GitHub, [(1, 2)])
     fake.handles[1] = start
     assert ns.sample(fake.connect(), "bfs", start).num_explored == 2
+
+
+def test_a_token_is_hidden_however_it_is_echoed(serve, monkeypatch):
+    monkeypatch.setenv("GITEA_TOKEN", "abcd/efgh+ijkl")
+    fake = serve(Gitea)
+    fake.spoil([Answer(rb'{"error": "abcd\/efgh+ijkl abcd%2Fefgh%2Bijkl"}', 401)])
+    with pytest.raises(ns.SourceError, match=r"\[token\] \[token\]"):
+        ns.sample(fake.connect(), "bfs", "u1")
+
+
+def test_an_allowance_that_is_spent_before_the_start(serve):
+    fake = serve(GitHub, [(1, 2)])
+    fake.spoil([Answer({}, 403, RESETS["left"](0, 3000))])
+    with pytest.raises(ns.InputError, match="time budget would end"):
+        ns.sample(fake.connect(), "bfs", "u1", seconds=600)
+
+
+def test_the_contact_lasts_through_resuming(serve):
+    fake = serve(Bluesky, follows())
+    first = ns.sample(fake.connect(contact="lab@example.org"), "bfs", "u1", calls=2)
+    ns.resume(first.store, calls=3)
+    assert "lab@example.org" in fake.calls[-1].headers["user-agent"]

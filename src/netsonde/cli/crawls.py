@@ -104,6 +104,8 @@ def crawl_and_report(run: Callable[[Any], "Crawl"], output: Output, json: bool) 
     interrupted = crawl.stop_reason == "interrupted"
     if interrupted and crawl.store:
         note(f"Interrupted. Go on with: {_resuming(crawl, crawl.store)}")
+    if "unreachable" in crawl.statuses:
+        note("Some servers did not answer. To try their accounts again, resume with --retry.")
     output.write(crawl)
     print_crawl(crawl, json)
     if interrupted:

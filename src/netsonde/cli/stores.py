@@ -24,6 +24,9 @@ def resume(
     skip: Annotated[
         bool, Option("--skip", help="Give up the page that the crawl paused at, if it fails again.")
     ] = False,
+    retry: Annotated[
+        bool, Option("--retry", help="Try again the accounts whose servers did not answer.")
+    ] = False,
     method: Annotated[
         str | None, Option(metavar="NAME", help="Your own module:function, if the crawl used one.")
     ] = None,
@@ -50,6 +53,7 @@ def resume(
             method=method,
             progress=progress,
             skip=skip,
+            retry=retry,
             **limits,
             **connection.arguments(),
         ),

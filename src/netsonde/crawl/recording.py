@@ -138,7 +138,7 @@ def _starts(driver: _Recorder, start: object) -> list[Hashable] | None:
         given = None if start is None else listed_ids(start, driver.feed)
         ids = driver.tape.line.starts(given, wanted)
     except Stop:
-        raise InputError("The time budget would end before the start is found.") from None
+        raise InputError("The time budget would end before the rate limit lets it begin.") from None
     if ids is None and not driver.source.api.random_nodes:
         raise InputError("This source cannot return a random node, so name a start.")
     return ids

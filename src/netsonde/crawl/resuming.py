@@ -12,6 +12,7 @@ from netsonde.crawl.recording import OnProgress, go_on
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.store import Store
 from netsonde.errors import InputError
+from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
@@ -30,6 +31,7 @@ def resume(
     within: Within | None = None,
     progress: OnProgress = None,
     skip: bool = False,
+    retry: bool = False,
     **connection: Any,
 ) -> Crawl:
     """Go on with a stored crawl, to the same end as if it had never stopped.
@@ -39,6 +41,7 @@ def resume(
         seconds, calls, nodes, steps: New totals. Those not given stay as they were.
         method, within: Needed again if they were your own function or an expression.
         skip: Give up the page that the crawl paused at, and mark its list incomplete.
+        retry: Let the method try again the accounts that were unreachable.
         connection: Arguments of `connect` to change, such as `rate`.
     """
     with Store(Path(store).expanduser()) as writer:
@@ -65,6 +68,10 @@ def resume(
             {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
         )
         writer.put(budget=asdict(plan.budget), stop_reason=None, **origin)
+        if retry and codes.UNREACHABLE in contents.entries.status:
+            writer.add_segment(len(contents.steps), plan.strategy.version)
+            writer.reopen_unreachable()
+            contents = writer.contents()
         with source.line(plan.terms(source)) as line:
             return go_on(writer, contents, source, plan, progress, line, skip)
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock, Timeout
 
 from netsonde.errors import InputError, StoreError
+from netsonde.pages import codes
 from netsonde.sources.entries import Entry, to_json
 
 FORMAT = 1
@@ -162,6 +163,12 @@ class Store:
             self._database.execute(
                 "INSERT INTO segments VALUES (?, ?, NULL, NULL, NULL)", (first_page, version)
             )
+
+    def reopen_unreachable(self) -> None:
+        """Their pages stay, as empty pages of lists that go on."""
+        with self._synced():
+            reopen = "UPDATE pages SET status = ?, last = 0 WHERE status = ?"
+            self._database.execute(reopen, (codes.OPEN, codes.UNREACHABLE))
 
     def put_tail(self, pages: int, steps: bytes, walkers: bytes | None) -> None:
         with self._synced():

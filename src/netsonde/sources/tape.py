@@ -227,6 +227,10 @@ class Tape(Feed):
         self._reel.hold_nodes(len(self._ids))
         return key
 
+    @property
+    def first_id(self) -> Any:
+        return self._ids[0] if self._ids else None
+
     def has_node(self, node: Hashable) -> bool:
         return node in self._keys
 

@@ -80,10 +80,19 @@ def connect(
 
 def reconnect(stored: Mapping[str, Any], changes: Mapping[str, Any], made_here: bool) -> "Service":
     """The service of a stored crawl. Someone else's store must not choose where a token goes."""
-    arguments = {**stored["arguments"], **changes}
+    before = stored["arguments"]
+    arguments = {**before, **({} if made_here else {"contact": None}), **changes}
     service = connect(
         f"{stored['name']}.toml" if "description" in arguments else stored["name"], **arguments
     )
+    moved = str(service.base_url).rstrip("/") != before["base_url"].rstrip("/")
+    if (moved and not service.connector.ids_are_global) or any(
+        changes.get(name, before.get(name)) != before.get(name)
+        for name in ("namespace", "description")
+    ):
+        raise InputError(
+            f"That would be another network than the one at {before['base_url']} in the store."
+        )
     usual = service.base_url == service.connector.default_url
     if service.rules.token and not (made_here or usual or "base_url" in changes):
         raise InputError(

@@ -20,7 +20,7 @@ from netsonde.sources.web import hosts
 from netsonde.sources.web.client import Client, GivenUp, Rules, Unreachable, refusal
 from netsonde.sources.web.clock import Clock
 from netsonde.sources.web.pacing import parse_rate
-from netsonde.sources.web.transport import Reply
+from netsonde.sources.web.transport import Fault, Reply
 from netsonde.version import __version__
 
 LEAST_GAP = 0.1
@@ -38,6 +38,8 @@ class Connector(Line):
     token_prefix: ClassVar[str] = "Bearer "
     probe_path: ClassVar[str] = "/"
     blind_hold: ClassVar[float] = 2
+    ids_are_global: ClassVar[bool] = False
+    """Whether every server of the service has the same accounts under the same ids."""
     options: ClassVar[dict[str, Any]] = {}
     """Those that only this service has, with their defaults."""
 
@@ -79,7 +81,7 @@ class Connector(Line):
             # Seeded by the draw's number, so that a resumed crawl draws what an unbroken one would.
             return page_of([self.draw(random.Random(f"{self._seed} {self.tape.draws}"))])
         except Unreachable:
-            return Page(status="incomplete" if request.page else "unreachable")
+            return Page(status="incomplete" if request.cursor else "unreachable")
         except GivenUp:
             if request.kind == "random":
                 self.client.skip = False
@@ -183,10 +185,10 @@ class Service(Source):
         return self.connector(self, terms)
 
     def settings(self) -> dict[str, Any]:
-        """Without the token and the contact."""
+        """Without the token, and without leave to spend money."""
         kept = {name: value for name, value in self.options.items() if name != "spend_prepaid"}
         arguments = {"base_url": self.base_url, "rate": self.rate, "timeout": self.timeout}
-        arguments |= {"patience": self.patience, **kept}
+        arguments |= {"patience": self.patience, "contact": self.contact, **kept}
         return {"name": self.name, "identity": self.name, "arguments": arguments}
 
 
@@ -202,11 +204,15 @@ def body(reply: Reply) -> Any:
     return reply.json()
 
 
-def unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
-    """None for a 404 or 410. It must be JSON, as a proxy's or a hotel's error page is not."""
+def unless_missing(
+    read: Callable[[Reply], Result], sign: bytes = b""
+) -> Callable[[Reply], Result | None]:
+    """None for a 410, or a 404 in the service's own words. A gateway's 404 is a fault."""
 
     def reader(reply: Reply) -> Result | None:
         if reply.status in (404, 410) and isinstance(reply.json(), dict):
+            if reply.status == 404 and not re.search(sign, reply.body):
+                raise Fault("a 404 that is not the service's own")
             return None
         return read(reply)
 

@@ -21,6 +21,7 @@ _LISTS = {"out": ("getFollows", "follows"), "in": ("getFollowers", "followers")}
 class Bluesky(Connector):
     name = "bluesky"
     default_url = "https://public.api.bsky.app"
+    ids_are_global = True
     token_variable = "BLUESKY_TOKEN"
 
     def find(self, name: str) -> Account | str:

@@ -23,7 +23,7 @@ from netsonde.sources.services.base import (
     unless_missing,
 )
 from netsonde.sources.web.pacing import parse_rate
-from netsonde.sources.web.transport import Reply
+from netsonde.sources.web.transport import Refusal, Reply
 
 _TOP = {
     **dict.fromkeys(
@@ -31,6 +31,7 @@ _TOP = {
     ),
     **dict.fromkeys(["out", "in", "profile", "attributes"], dict),
     "page_size": int,
+    "private_status": int,
 }
 _LIST = {
     **dict.fromkeys(["path", "items", "id", "paging", "parameter", "next", "total"], str),
@@ -157,6 +158,8 @@ class Described(Connector):
             parameters[name] = request.cursor or 0
 
         def read(reply: Reply) -> Page:
+            if reply.status == self.service.options["description"].get("private_status"):
+                return Page(status="private")
             answer = body(reply)
             entries = items(_field(answer, table.get("items")))
             total = max(int(_field(answer, table["total"], reply)), 0) if "total" in table else None
@@ -165,12 +168,19 @@ class Described(Connector):
                 cursor = (link := reply.next_link()) and dict(link.params)
             elif paging == "cursor":
                 cursor = _optional(answer, table["next"], reply) or None
+                parent, full = table["next"].rpartition(".")[0], self.service.api.page_size
+                if len(entries) == full and parent and _optional(answer, parent) is None:
+                    raise Refusal(f"a full page without {parent!r}, where its cursor should be,")
             elif paging != "none" and entries:
                 seen = (request.cursor or 0) + len(entries)
                 cursor = seen if total is None or seen < total else None
             return page_of((self._account(entry, table) for entry in entries), cursor, total=total)
 
-        return self.get(url, parameters, unless_missing(read)) or Page(status="gone")
+        # Some servers give a 404 for the page after the last.
+        missing = (
+            "gone" if not request.page else "ok" if paging in ("page", "offset") else "incomplete"
+        )
+        return self.get(url, parameters, unless_missing(read)) or Page(status=missing)
 
     def _address(self, table: Mapping[str, Any], node: str) -> tuple[str, dict[str, Any]]:
         parameters = {

@@ -1,6 +1,7 @@
 """GitHub's REST API. Ids are the accounts' permanent numbers."""
 
 import random
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ from netsonde.pages.messages import Page, Request
 from netsonde.sources.services.base import (
     Account,
     Connector,
+    Result,
     body,
     items,
     page_of,
@@ -72,7 +74,7 @@ class GitHub(Connector):
         return 1 << low
 
     def _account(self, path: str) -> Account | None:
-        return self.get(f"{self.url}/{path}", None, unless_missing(lambda r: _described(body(r))))
+        return self.get(f"{self.url}/{path}", None, _unless_missing(lambda r: _described(body(r))))
 
     def _list(self, request: Request, owner: dict[str, Any]) -> Page | None:
         def read(reply: Reply) -> Page:
@@ -87,8 +89,12 @@ class GitHub(Connector):
 
         url = f"{self.url}/users/{segment(owner['handle'])}/{_LISTS[request.which]}"
         parameters = {"per_page": self.service.api.page_size, "page": request.page + 1}
-        return self.get(url, parameters, unless_missing(read))
+        return self.get(url, parameters, _unless_missing(read))
 
 
 def _described(user: dict[str, Any]) -> Account:
     return int(user["id"]), {"handle": user["login"], **picked(user, _FIELDS)}
+
+
+def _unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
+    return unless_missing(read, b'"Not Found"')

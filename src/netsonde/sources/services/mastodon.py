@@ -5,6 +5,7 @@ A server lists only the follows that it knows of, so each account is read on its
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -16,6 +17,7 @@ from netsonde.pages.messages import Page, Request
 from netsonde.sources.services.base import (
     Account,
     Connector,
+    Result,
     body,
     items,
     page_of,
@@ -68,7 +70,7 @@ class Mastodon(Connector):
         path, count = _LISTS[request.which]
 
         def read(reply: Reply) -> Page:
-            if reply.status in (401, 403) and home["server"] != self.url:
+            if self._is_closed(reply, home["server"]):
                 return Page(status="private")
             link = reply.next_link()
             # The link itself is not followed, since it could lead anywhere.
@@ -77,16 +79,19 @@ class Mastodon(Connector):
 
         url = f"{home['server']}/api/v1/accounts/{segment(home['local_id'])}"
         parameters = {**(request.cursor or {}), "limit": self.service.api.page_size}
-        page = self.get(f"{url}/{path}", parameters, unless_missing(read)) or Page(status="gone")
-        nothing = not (request.page or page.neighbors or page.opted_out or page.next_cursor)
-        if nothing and page.status == "ok" and home.get(count):
+        page = self.get(f"{url}/{path}", parameters, _unless_missing(read)) or Page(status="gone")
+        nothing = not (page.neighbors or page.opted_out or page.next_cursor)
+        read_before = request.page * (self.service.api.page_size or 0) if request.cursor else 0
+        if nothing and page.status == "ok" and (home.get(count) or 0) > read_before:
             # An owner who hides the list, is suspended or blocks us gets the same empty reply.
             now = self.get(
-                url, None, unless_missing(lambda reply: _refusal(body(reply)) or body(reply))
+                url, None, _unless_missing(lambda reply: _refusal(body(reply)) or body(reply))
             )
             if not isinstance(now, dict):
                 return Page(status=now or "gone")
-            return replace(page, status="hidden" if now.get(_FIELDS[count]) else "ok")
+            return replace(
+                page, status="hidden" if now.get(_FIELDS[count]) and not read_before else "ok"
+            )
         return page
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
@@ -103,7 +108,7 @@ class Mastodon(Connector):
                 page = self.get(
                     f"{server}/api/v1/accounts",
                     {"id[]": ids},
-                    unless_missing(lambda reply, server=server: self._page(body(reply), server)),  # type: ignore[misc]
+                    _unless_missing(lambda reply, server=server: self._page(body(reply), server)),  # type: ignore[misc]
                 )
             except Unreachable:
                 page = None
@@ -116,6 +121,9 @@ class Mastodon(Connector):
                 accounts |= page.attributes  # type: ignore[arg-type]
                 opted_out += page.opted_out
         return page_of(accounts.items(), opted_out=opted_out)
+
+    def _is_closed(self, reply: Reply, server: str) -> bool:
+        return reply.status in (401, 403) and server != self.url and "error" in reply.json()
 
     def _at_home(self, node: str) -> dict[str, Any] | str:
         """The account's attributes with its `server` and `local_id`, or else its status."""
@@ -133,13 +141,13 @@ class Mastodon(Connector):
 
     def _account(self, server: str, acct: str) -> Account | str:
         def read(reply: Reply) -> Account | str:
-            if reply.status in (401, 403) and server != self.url:
+            if self._is_closed(reply, server):
                 return "private"
             account = body(reply)
             return _refusal(account) or self._described(account, server)
 
         return (
-            self.get(f"{server}/api/v1/accounts/lookup", {"acct": acct}, unless_missing(read))
+            self.get(f"{server}/api/v1/accounts/lookup", {"acct": acct}, _unless_missing(read))
             or "gone"
         )
 
@@ -189,3 +197,7 @@ def _checked_origin(text: str) -> str | None:
         if url.scheme in ("http", "https") and url.host and not url.userinfo:
             return hosts.origin(url)
     return None
+
+
+def _unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
+    return unless_missing(read, rb'(?i)"error":\s*"(record )?not found"')

@@ -34,12 +34,14 @@ _ANY_WORK = "W2741809807"
 class OpenAlex(Connector):
     name = "openalex"
     default_url = "https://api.openalex.org"
+    ids_are_global = True
     token_variable = "OPENALEX_API_KEY"
     options = {"spend_prepaid": False}  # noqa: RUF012
 
     def __init__(self, service: Service, terms: Terms) -> None:
         super().__init__(service, terms)
         self.client.before_send = self._guard_money
+        self.client.is_free = _is_free
         if service.options["spend_prepaid"]:
             self.client.is_prepaid = _has_prepaid
 
@@ -114,13 +116,25 @@ class OpenAlex(Connector):
         So a call that costs is sent only when a reply of today has shown that a credit is left.
         """
         client = self.client
-        if not url.path.endswith("/works") or self.service.options["spend_prepaid"]:
+        if _is_free(url) or self.service.options["spend_prepaid"]:
             return
         while (pace := client.pace(client.home)).remaining is None:
-            self.get(f"{self.url}/works/{_ANY_WORK}", {"select": "id"}, lambda _: None)
+            self.get(
+                f"{self.url}/works/{self.tape.first_id or _ANY_WORK}", {"select": "id"}, _is_theirs
+            )
             if pace.remaining is None:
                 return  # a server without a budget
             client.wait_for(client.home)
+
+
+def _is_free(url: httpx.URL) -> bool:
+    return not url.path.endswith("/works")
+
+
+def _is_theirs(reply: Reply) -> None:
+    """Stumbles over a page from anyone else, whose lack of rate headers would prove nothing."""
+    if "x-ratelimit-remaining" not in reply.headers:
+        _short(body(reply)["id"])
 
 
 def _has_prepaid(reply: Reply) -> bool:

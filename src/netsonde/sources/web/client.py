@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import httpx
 
@@ -28,6 +28,7 @@ _FEW_TRIES = 8
 _MOST_THROTTLES = 20
 _MOST_REDIRECTS = 5
 _LONGEST_HOLD, _LONGEST_REMOTE_HOLD = 25 * 3600, 20 * 60
+_REMOTE_PATIENCE = 10 * 60
 _SECONDS_DEAD, _MISSES_WHEN_DEAD = 3600, 3
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, httpx.InvalidURL)
 
@@ -80,6 +81,8 @@ class Client:
         }
         secret = {rules.token_header: rules.token_prefix + rules.token} if rules.token else {}
         self._home_headers = self._headers | secret
+        token = rules.token or ""
+        self._secrets = {token, token.replace("/", "\\/"), quote(token, safe="")} - {""}
         self._paces: dict[str, Pace] = {}
         self._dead_until: dict[str, float] = {}
         self._misses: Counter[str] = Counter()
@@ -91,6 +94,8 @@ class Client:
         """By host: until when it must be left alone, in the seconds of `time.time`."""
         self.keep_holds: Callable[[dict[str, float]], None] = lambda _: None
         self.before_send: Callable[[httpx.URL], None] | None = None
+        self.is_free: Callable[[httpx.URL], bool] = lambda _: False
+        """Whether a call leaves the allowance untouched."""
         self.is_prepaid: Callable[[Reply], bool] | None = None
         """Whether a reply shows that calls may go on past the allowance."""
 
@@ -132,9 +137,14 @@ class Client:
         while True:
             answers = self.answers
             try:
-                tries = 1 if online else _FEW_TRIES
-                result = self._retrying(url, read, tries, self._rules.timeout)
-                self._misses.pop(origin, None)
+                # A host that has answered before is probably just restarting.
+                known = self._misses.get(origin) == 0 and not online
+                tries = None if known else 1 if online else _FEW_TRIES
+                patience = (
+                    min(self._rules.patience, _REMOTE_PATIENCE) if known else self._rules.timeout
+                )
+                result = self._retrying(url, read, tries, patience)
+                self._misses[origin] = 0
                 return result
             except (Refusal, hosts.Barred):
                 raise Unreachable from None
@@ -229,7 +239,7 @@ class Client:
     def _send(self, url: httpx.URL) -> Reply:
         origin, clock = hosts.origin(url), self.clock
         pace, at_home = self.pace(origin), origin == self.home
-        self.wait_for(origin)
+        self.wait_for(origin, free=self.is_free(url))
         if self.before_send:
             self.before_send(url)
         sent_at = time.monotonic()
@@ -246,17 +256,18 @@ class Client:
         pace.hear(reply.headers, now)
         if self.is_prepaid and self.is_prepaid(reply):
             pace.remaining = None
-        if (token := self._rules.token) and len(token) > 7:
-            reply.body = reply.body.replace(token.encode(), b"[token]")
+        if len(self._rules.token or "") > 7:
+            for spelling in self._secrets:
+                reply.body = reply.body.replace(spelling.encode(), b"[token]")
             for name in "link", "location":
                 if name in reply.headers:
                     reply.headers[name] = self._redacted(reply.headers[name])
         return reply
 
-    def wait_for(self, origin: str) -> None:
+    def wait_for(self, origin: str, free: bool = False) -> None:
         clock, pace = self.clock, self.pace(origin)
         now = clock.tick(self._transport.most_seconds)
-        wait = max(pace.ready_at() - now, 0)
+        wait = max(pace.ready_at(free) - now, 0)
         if wait > (_LONGEST_HOLD if origin == self.home else _LONGEST_REMOTE_HOLD):
             raise _Blocked(f"a limit that ends only in {format_duration(wait)}")
         if wait > 2:
@@ -273,7 +284,9 @@ class Client:
         return origin + " token" * bool(self._rules.token) + " prepaid" * bool(self.is_prepaid)
 
     def _redacted(self, text: str) -> str:
-        return text.replace(self._rules.token, "[token]") if self._rules.token else text
+        for spelling in self._secrets:
+            text = text.replace(spelling, "[token]")
+        return text
 
 
 def refusal(reply: Reply) -> Exception:

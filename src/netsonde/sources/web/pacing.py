@@ -36,8 +36,8 @@ class Pace:
         """The least by which the server's clock is ahead of ours."""
         self.remaining: float | None = None
 
-    def ready_at(self) -> float:
-        spent = self.remaining is not None and self.remaining < 1
+    def ready_at(self, free: bool) -> float:
+        spent = not free and self.remaining is not None and self.remaining < 1
         return max(self._sent_at + self._gap, self.held_until, self.resets_at if spent else 0)
 
     def reach(self, now: float) -> None:
