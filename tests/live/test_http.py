@@ -289,7 +289,9 @@ def test_private_addresses_are_barred_without_sending(offline, address):
     offline["social.example.org"] = ["93.184.216.34", address]
     for host in "social.example.org", f"[{address}]" if ":" in address else address:
         with pytest.raises(hosts.Barred):
-            transport.Transport(1).get(httpx.URL(f"https://{host}/"), {}, only_public=True)
+            transport.Transport(1).get(
+                transport.Address(f"https://{host}", "/"), {}, only_public=True
+            )
     offline["social.example.org"] = ["93.184.216.34"]
     hosts.check_public(httpx.URL("https://social.example.org"), proxied=False)
 
@@ -308,7 +310,7 @@ def test_a_name_that_turns_local_is_dropped_before_anything_is_sent(serve, monke
     fake = serve(Mastodon)
     monkeypatch.setattr(hosts, "check_public", lambda *_, **__: None)
     with pytest.raises(hosts.Barred):
-        transport.Transport(1).get(httpx.URL(fake.url), {}, only_public=True)
+        transport.Transport(1).get(transport.Address(fake.url, "/"), {}, only_public=True)
     assert not fake.calls
 
 
@@ -339,3 +341,13 @@ def test_the_contact_lasts_through_resuming(serve):
     first = ns.sample(fake.connect(contact="lab@example.org"), "bfs", "u1", calls=2)
     ns.resume(first.store, calls=3)
     assert "lab@example.org" in fake.calls[-1].headers["user-agent"]
+
+
+def test_a_proxy_from_the_environment_is_used(serve, monkeypatch):
+    proxy, fake = serve(GitHub, [(1, 2)]), serve(GitHub)
+    source = fake.connect()
+    monkeypatch.setattr(hosts, "is_local", lambda host: False)
+    for name, value in {"http_proxy": proxy.url, "no_proxy": ""}.items():
+        monkeypatch.setenv(name, value)
+    assert ns.sample(source, "bfs", "u1").num_explored == 2
+    assert (proxy.calls[0].target, fake.calls) == (f"{fake.url}/users/u1", [])

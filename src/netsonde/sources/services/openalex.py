@@ -4,8 +4,6 @@ import random
 import re
 from typing import Any
 
-import httpx
-
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Terms
 from netsonde.sources.services.base import (
@@ -19,7 +17,7 @@ from netsonde.sources.services.base import (
     picked,
     segment,
 )
-from netsonde.sources.web.transport import Reply
+from netsonde.sources.web.transport import Address, Reply
 
 _FIELDS = {
     "handle": "doi",
@@ -110,7 +108,7 @@ class OpenAlex(Connector):
             f"{self.url}/works", {**parameters, "per_page": size, "select": _SELECT}, read
         )
 
-    def _guard_money(self, url: httpx.URL) -> None:
+    def _guard_money(self, url: Address) -> None:
         """Past the day's free credits, the service takes prepaid money without asking.
 
         So a call that costs is sent only when a reply of today has shown that a credit is left.
@@ -127,7 +125,7 @@ class OpenAlex(Connector):
             client.wait_for(client.home)
 
 
-def _is_free(url: httpx.URL) -> bool:
+def _is_free(url: Address) -> bool:
     return not url.path.endswith("/works")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -17,7 +18,7 @@ from netsonde.errors import SourceError
 from netsonde.sources.web import hosts
 from netsonde.sources.web.clock import Clock
 from netsonde.sources.web.pacing import Pace
-from netsonde.sources.web.transport import Fault, Refusal, Reply, Transport
+from netsonde.sources.web.transport import Address, Fault, Refusal, Reply, Transport
 
 Result = TypeVar("Result")
 Parameters = Mapping[str, Any] | None
@@ -93,8 +94,8 @@ class Client:
         self.holds: dict[str, float] = {}
         """By host: until when it must be left alone, in the seconds of `time.time`."""
         self.keep_holds: Callable[[dict[str, float]], None] = lambda _: None
-        self.before_send: Callable[[httpx.URL], None] | None = None
-        self.is_free: Callable[[httpx.URL], bool] = lambda _: False
+        self.before_send: Callable[[Address], None] | None = None
+        self.is_free: Callable[[Address], bool] = lambda _: False
         """Whether a call leaves the allowance untouched."""
         self.is_prepaid: Callable[[Reply], bool] | None = None
         """Whether a reply shows that calls may go on past the allowance."""
@@ -104,8 +105,10 @@ class Client:
 
         It sees replies with a status of 2xx or 4xx, but for 401 and refusals for speed.
         """
-        target = httpx.URL(f"{url}?{urlencode(parameters, doseq=True)}" if parameters else url)
-        if hosts.origin(target) != self.home:
+        url += f"?{urlencode(parameters, doseq=True)}" if parameters else ""
+        if url.startswith(f"{self.home}/"):
+            target = Address(self.home, url.removeprefix(self.home))
+        elif (target := Address.of(httpx.URL(url))).origin != self.home:
             return self._get_remote(target, read)
         patience = min(self._rules.patience, max(self.clock.budget or math.inf, 10))
         few = self.skip or not self._answered
@@ -129,8 +132,8 @@ class Client:
     def close(self) -> None:
         self._transport.close()
 
-    def _get_remote(self, url: httpx.URL, read: Callable[[Reply], Result]) -> Result:
-        origin = hosts.origin(url)
+    def _get_remote(self, url: Address, read: Callable[[Reply], Result]) -> Result:
+        origin = url.origin
         if time.monotonic() < self._dead_until.get(origin, -math.inf):
             raise Unreachable
         online = False
@@ -160,9 +163,9 @@ class Client:
             online = self.clock.spent.failures == failures
 
     def _retrying(
-        self, url: httpx.URL, read: Callable[[Reply], Result], tries: int | None, patience: float
+        self, url: Address, read: Callable[[Reply], Result], tries: int | None, patience: float
     ) -> Result:
-        origin, faults, throttles, failing = hosts.origin(url), 0, 0, 0.0
+        origin, faults, throttles, failing = url.origin, 0, 0, 0.0
         while True:
             reply, started = None, time.monotonic()
             try:
@@ -222,22 +225,22 @@ class Client:
         first = self._rules.blind_hold if stated is None else FIRST_RETRY
         pace.held_until = max(stated or now, now + min(first * 2 ** (throttles - 1), 900))
 
-    def _following_redirects(self, url: httpx.URL) -> Reply:
+    def _following_redirects(self, url: Address) -> Reply:
         for redirects in count():
             reply = self._send(url)
             if reply.status not in (301, 302, 303, 307, 308):
                 break
             try:
-                url = url.join(reply.headers["location"])
+                url = Address.of(httpx.URL("".join(url)).join(reply.headers["location"]))
             except (KeyError, ValueError, httpx.InvalidURL):
                 raise Fault("a redirect to nowhere") from None
-            if redirects == _MOST_REDIRECTS or url.scheme not in ("http", "https"):
+            if redirects == _MOST_REDIRECTS or not re.match("https?://.", url.origin):
                 raise Fault("a redirect that cannot be followed")
             self.clock.spent.extra_calls += 1
         return reply
 
-    def _send(self, url: httpx.URL) -> Reply:
-        origin, clock = hosts.origin(url), self.clock
+    def _send(self, url: Address) -> Reply:
+        origin, clock = url.origin, self.clock
         pace, at_home = self.pace(origin), origin == self.home
         self.wait_for(origin, free=self.is_free(url))
         if self.before_send:

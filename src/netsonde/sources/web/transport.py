@@ -5,7 +5,7 @@ import ssl
 import time
 import urllib.request
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 import msgspec
@@ -21,6 +21,26 @@ class Fault(Exception):
 
 class Refusal(Exception):
     """A call failed in a way that trying again will not mend."""
+
+
+class Address(NamedTuple):
+    """A URL in two parts, since parsing one takes a tenth of a local call's time."""
+
+    origin: str
+    target: str
+    """The path and the query, percent-encoded."""
+
+    @classmethod
+    def of(cls, url: httpx.URL) -> "Address":
+        return cls(hosts.origin(url), url.raw_path.decode())
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+    @property
+    def host(self) -> str:
+        return self.origin.partition("//")[2]
 
 
 @dataclass(slots=True)
@@ -55,11 +75,15 @@ class Transport:
         self.most_seconds = 4 * timeout
         self._timeouts = httpx.Timeout(timeout).as_dict()
         self._pools: dict[tuple[str, str | None], httpx.HTTPTransport] = {}
-        self._proxies: dict[str, str | None] = {}
+        self._routes: dict[str, tuple[httpx.URL, str | None]] = {}
 
-    def get(self, url: httpx.URL, headers: dict[str, str], only_public: bool) -> Reply:
-        proxy = self._proxy(url)
+    def get(self, address: Address, headers: dict[str, str], only_public: bool) -> Reply:
+        url, proxy = self._route(address.origin)
         extensions: dict[str, Any] = {"timeout": self._timeouts}
+        if proxy is None:
+            extensions["target"] = address.target.encode()
+        else:
+            url = httpx.URL("".join(address))
         try:
             if only_public:
                 hosts.check_public(url, proxied=proxy is not None)
@@ -85,13 +109,14 @@ class Transport:
         while self._pools:
             self._pools.popitem()[1].close()
 
-    def _proxy(self, url: httpx.URL) -> str | None:
-        key = hosts.origin(url)
-        if key not in self._proxies:
+    def _route(self, origin: str) -> tuple[httpx.URL, str | None]:
+        """The host, and the proxy that the environment names for it."""
+        if origin not in self._routes:
+            url = httpx.URL(origin)
             direct = hosts.is_local(url.host) or urllib.request.proxy_bypass(url.host)
             proxies = {} if direct else urllib.request.getproxies()
-            self._proxies[key] = proxies.get(url.scheme) or proxies.get("all")
-        return self._proxies[key]
+            self._routes[origin] = url, proxies.get(url.scheme) or proxies.get("all")
+        return self._routes[origin]
 
     def _pool(self, scheme: str, proxy: str | None) -> httpx.HTTPTransport:
         if (scheme, proxy) not in self._pools:
