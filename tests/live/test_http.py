@@ -13,7 +13,7 @@ import pytest
 
 import netsonde as ns
 from netsonde.sources.base import Spent
-from netsonde.sources.web import clock, hosts, transport
+from netsonde.sources.web import client, clock, hosts, transport
 from netsonde.sources.web.pacing import Pace, parse_rate
 
 from support.fakes import (
@@ -77,7 +77,7 @@ def test_a_refusal_in_mid_list_is_waited_out(serve, kind, status, form, error):
     assert (numbered_edges(crawl, fake), crawl.failures) == (set(edges), 1)
     waiting = next(report for report in reports if report.waiting_for)
     assert ("rate limit" in waiting.waiting_for, waiting.left) == (True, {"calls": 98})
-    assert refused[0].at + 1 <= waiting.waiting_until <= refused[0].at + 3.5
+    assert refused[0].at + 0.99 <= waiting.waiting_until <= retry.at + 0.01
 
 
 def test_the_last_allowed_call_is_used_and_no_more(serve):
@@ -99,18 +99,31 @@ def test_the_last_allowed_call_is_used_and_no_more(serve):
     assert len(fake.calls) == 10, "a new run must remember the wait"
 
 
-def test_a_rate_slows_the_crawl_and_the_time_budget_holds(serve):
-    fake = serve(Bluesky, follows())
-    ns.sample(fake.connect(), "bfs", "u1", calls=5)
-    fake.calls.clear()
-    first = ns.sample(fake.connect(rate="20/s"), "bfs", "u1", seconds=0.6)
-    assert first.stop_reason == "budget"
-    assert first.seconds <= 0.6
-    assert len(fake.calls) <= 13
-    time.sleep(0.7)
-    again = ns.resume(first.store, seconds=1.2)
-    assert again.calls > first.calls, "time switched off must not count"
-    assert first.seconds < again.seconds <= 1.2
+class SteppedTime:
+    """A clock that moves only when something sleeps or the test says so."""
+
+    now = 1e9
+
+    def time(self):
+        return self.now
+
+    monotonic = time
+
+    def sleep(self, seconds):
+        self.now += seconds + 1e-6
+
+
+def test_a_rate_slows_the_crawl_and_time_switched_off_is_free(serve, monkeypatch):
+    fake, stepped = serve(Bluesky, follows()), SteppedTime()
+    for module in client, clock:
+        monkeypatch.setattr(module, "time", stepped)
+    first = ns.sample(fake.connect(rate="2/s"), "bfs", "u1", seconds=5.2)
+    assert (first.stop_reason, first.calls, first.extra_calls) == ("budget", 10, 1)
+    assert first.seconds == pytest.approx(5, abs=0.01)
+    stepped.sleep(8 * 3600)
+    again = ns.resume(first.store, seconds=10.2)
+    assert again.calls == 21
+    assert again.seconds == pytest.approx(10, abs=0.01)
 
 
 def test_a_sleeping_computer_spends_no_time_and_ends_a_wait(monkeypatch):
