@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
-from netsonde.cli.output import counted, note, print_facts, print_json, some_of
+from netsonde.cli.output import note, print_facts, print_json, some_of
 from netsonde.cli.progress import crawling, working
 from netsonde.durations import format_duration
 from netsonde.errors import InputError, NetsondeError, SourceError
 from netsonde.strategies import registry
+from netsonde.wording import counted
 
 if TYPE_CHECKING:
     from netsonde.crawl.result import Crawl

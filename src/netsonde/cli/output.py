@@ -43,10 +43,6 @@ def print_table(rows: Iterable[Sequence[str]], left: int = 1) -> None:
         print("  ".join(padded).rstrip())
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def some_of(names: Sequence[object], most: int = 8) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + more

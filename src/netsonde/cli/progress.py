@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from netsonde.cli.output import counted, note, plain
+from netsonde.cli.output import note, plain
 from netsonde.durations import format_duration
+from netsonde.wording import counted
 
 if TYPE_CHECKING:
     from netsonde.crawl.driver import Progress
@@ -67,15 +68,16 @@ def working(text: str) -> Iterator[Status]:
 @contextmanager
 def crawling() -> Iterator[Callable[["Progress"], None]]:
     with working("Starting") as status:
-        told = [0.0]
+        told = 0.0
 
         def report(progress: "Progress") -> None:
+            nonlocal told
             status.fraction = progress.fraction
             status.text = describe(progress)
             # A log gets its lines seldom, but a long wait should be explained at once.
             until = progress.waiting_until or 0
-            if until > max(time.time() + _LONG_WAIT, told[0] + 1) and not sys.stderr.isatty():
-                told[0] = until
+            if until > max(time.time() + _LONG_WAIT, told + 1) and not sys.stderr.isatty():
+                told = until
                 note(status.text)
 
         yield report

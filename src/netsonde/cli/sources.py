@@ -12,7 +12,7 @@ from netsonde.cli import options
 from netsonde.cli.reading import Reading
 from netsonde.durations import parse_duration
 from netsonde.errors import InputError
-from netsonde.sources.services import connect, names_a_service
+from netsonde.sources.services import SERVICES, connect, names_a_service
 
 if TYPE_CHECKING:
     from netsonde.sources.base import Source
@@ -74,8 +74,6 @@ def open_source(
         return connect(name, **connection.arguments())
     _refuse_given("a live service", connection)
     if not Path(name).expanduser().exists() and name.isalpha():
-        from netsonde.sources.services import SERVICES
-
         checks.one_of("file or service", name, SERVICES)
     return simulated(name, simulation, reading)
 

@@ -24,6 +24,9 @@ from netsonde.sources.entries import KEY
 from netsonde.sources.tape import Tape
 from netsonde.strategies import registry
 
+PLAN_SETTINGS = "method", "options", "seed", "max_list", "direction"
+"""The fields of a `Plan` that a store keeps as they are."""
+
 
 class _NoLine(Line):
     def fetch(self, request: Request) -> Page:
@@ -70,8 +73,9 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
 
 
 def stored_plan(settings: dict[str, Any]) -> Plan:
-    names = "method", "options", "seed", "max_list", "direction"
-    return Plan(**{name: settings[name] for name in names}, budget=Budget(**settings["budget"]))
+    return Plan(
+        **{name: settings[name] for name in PLAN_SETTINGS}, budget=Budget(**settings["budget"])
+    )
 
 
 def load(driver: Driver, contents: Contents) -> None:

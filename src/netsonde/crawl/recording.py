@@ -39,7 +39,7 @@ class _Recorder(Driver):
     """A driver that commits each page, with the steps that led to it, before it is used."""
 
     store: Store
-    stored: tuple[Array, Array] | None
+    stored: Array | None
     """The stored trace, until the strategy has been seen to retrace it."""
     steps_stored = 0
 
@@ -58,12 +58,11 @@ class _Recorder(Driver):
         assert self.tape.latest is not None
         calls = int(self.meter["calls"])
         steps, spent = self.new_steps(), self.tape.line.spent
-        seconds = spent.seconds if self.source.live else 0
         row = (
             *self.tape.latest.encoded(),
             *steps,
             time.time(),
-            seconds,
+            spent.seconds,
             spent.failures,
             spent.extra_calls,
         )
@@ -73,7 +72,7 @@ class _Recorder(Driver):
 
     def on_stored_path(self) -> bool:
         if self.stored is not None:
-            keys, _ = self.stored
+            keys = self.stored
             taken = self.pages.keys[self.pages.trace[: min(len(keys), self.meter["steps"])]]
             if self.meter["calls"] < len(self.tape.supply.replies) or not np.array_equal(
                 taken, keys
@@ -109,10 +108,7 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "api": asdict(source.api),
             "directed": source.directed,
             "live": source.live,
-            **{
-                name: getattr(plan, name)
-                for name in ("method", "options", "seed", "max_list", "direction")
-            },
+            **{name: getattr(plan, name) for name in playback.PLAN_SETTINGS},
             "budget": asdict(plan.budget),
             "within": within,
             "own_method": plan.function is not None,
@@ -174,7 +170,7 @@ def go_on(
 
 def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan) -> str:
     start, reason = contents.settings["start"], "failed"
-    driver.store, driver.stored = store, playback.stored_trace(contents, with_tail=False)
+    driver.store, driver.stored = store, playback.stored_trace(contents, with_tail=False)[0]
     try:
         playback.load(driver, contents)
         if not contents.steps:

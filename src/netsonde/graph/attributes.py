@@ -10,12 +10,13 @@ from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.edge_table import refuse_missing_ids
 from netsonde.graph.ids import as_integers, id_column, ids_as_text, ids_from_text, ids_from_values
-from netsonde.graph.listing import Place, by_line, by_row, counted, refuse_first, shown
+from netsonde.graph.listing import Place, by_line, by_row, refuse_first, shown
 from netsonde.graph.readers import files, parquet
 from netsonde.graph.readers.cells import split_cells
 from netsonde.graph.readers.header import names_nodes
 from netsonde.graph.readers.layout import find_layout, is_number
 from netsonde.graph.values import as_table, renamed_apart, typed
+from netsonde.wording import counted
 
 _ID_NAMES = ("id", "node", "node_id", "nodeid")
 

@@ -10,10 +10,11 @@ from netsonde.checks import flag
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
-from netsonde.graph.listing import Column, Listing, counted, find_column, refuse_first, shown
+from netsonde.graph.listing import Column, Listing, find_column, refuse_first, shown
 from netsonde.graph.merge import merge_repeats
 from netsonde.graph.numbering import number_ends
 from netsonde.graph.values import parse_numbers, renamed_apart, typed
+from netsonde.wording import counted
 
 
 def build(listing: Listing, directed: bool | None = None, weight: Column | None = None) -> Graph:

@@ -15,7 +15,7 @@ from netsonde.graph.edge_table import table_listing
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.ids import id_column
 from netsonde.graph.listing import Listing, shown, weight_column
-from netsonde.graph.matrix import matrix_listing
+from netsonde.graph.matrix import dense_listing, matrix_listing
 from netsonde.graph.values import as_table, column_of, columns_of, is_from
 
 
@@ -130,5 +130,4 @@ def _is_adjacency(table: Any) -> bool:
 
 def _adjacency_listing(table: Any) -> Listing:
     values = table.fillna(0).to_numpy(dtype=np.float64)
-    rows, columns = np.nonzero(values)
-    return matrix_listing(rows, columns, values[rows, columns], id_column(list(table.index)), None)
+    return dense_listing(values, id_column(list(table.index)), None)

@@ -41,10 +41,6 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def find_column(names: Sequence[str], wanted: object) -> str:
     """The column meant by a name, in any case, or by a position counted from 0."""
     if isinstance(wanted, str):

@@ -51,3 +51,10 @@ def matrix_listing(
         place=lambda entry: f"row {rows[entry] + 1}",
         notes=notes,
     )
+
+
+def dense_listing(
+    values: NDArray[np.float64], row_ids: pl.Series, column_ids: pl.Series | None
+) -> Listing:
+    rows, columns = np.nonzero(values)
+    return matrix_listing(rows, columns, values[rows, columns], row_ids, column_ids)

@@ -7,7 +7,7 @@ from netsonde.errors import InputError
 from netsonde.graph.edge_table import named_ends, refuse_missing_ids
 from netsonde.graph.ids import as_integers, ids_from_text
 from netsonde.graph.listing import Listing, by_line, refuse_first, shown, weight_column
-from netsonde.graph.matrix import matrix_listing
+from netsonde.graph.matrix import dense_listing
 from netsonde.graph.readers.cells import Cells, split_cells
 from netsonde.graph.readers.layout import find_layout, is_number
 from netsonde.graph.values import is_number as are_numbers
@@ -106,6 +106,4 @@ def listing(top: Cells, cells: Cells) -> Listing:
     same_nodes = len(heads) == height and bool(heads.is_in(rows.implode()).all())
     if same_nodes:
         values = values[:, heads.arg_sort().gather(rows.rank("ordinal") - 1).to_numpy()]
-    sources, targets = np.nonzero(values)
-    entries = values[sources, targets]
-    return matrix_listing(sources, targets, entries, rows, None if same_nodes else heads)
+    return dense_listing(values, rows, None if same_nodes else heads)

@@ -8,12 +8,13 @@ import polars as pl
 
 from netsonde.graph.edge_table import named_ends, table_listing
 from netsonde.graph.ids import ids_from_text
-from netsonde.graph.listing import Column, Listing, by_line, counted, refuse_line, weight_column
+from netsonde.graph.listing import Column, Listing, by_line, refuse_line, weight_column
 from netsonde.graph.readers import adjacency_matrix
 from netsonde.graph.readers.cells import Cells, split_cells
 from netsonde.graph.readers.header import is_header
 from netsonde.graph.readers.layout import SPACE, Layout, find_layout, is_number
 from netsonde.graph.values import columns_of
+from netsonde.wording import counted
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", SPACE: "spaces"}
 _KONECT = re.compile(r"(sym|asym|bip|directed|undirected|bipartite)\s+(\w+)\s*$")

@@ -22,7 +22,6 @@ class _Reader(XmlReader):
         """The name and type of each attribute of nodes or of edges."""
         self.declaring = self.records.nodes
         self.latest = "", "string"
-        self.owners: list[tuple[Items, int]] = []
         self.dynamic = False
 
     def start_graph(self, given: Attributes) -> None:
@@ -55,11 +54,6 @@ class _Reader(XmlReader):
         self.owners.append((items, row))
         if "label" in given:
             items.values["label"][row] = given["label"]
-
-    def end_node(self, _: str) -> None:
-        self.owners.pop()
-
-    end_edge = end_node
 
     def start_attvalue(self, given: Attributes) -> None:
         key = given.get("id") or given["for"]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from netsonde.graph.listing import Listing, shown
 from netsonde.graph.readers.markup import Attributes, XmlReader
-from netsonde.graph.readers.records import Items
 
 
 class _Key(NamedTuple):
@@ -24,7 +23,6 @@ class _Reader(XmlReader):
         super().__init__()
         self.keys: dict[str, _Key | None] = {}
         self.key: _Key | None = None
-        self.owners: list[tuple[Items, int]] = []
         self.directions: list[bool] = []
         self.graphs = 0
 
@@ -60,11 +58,6 @@ class _Reader(XmlReader):
         )
         row = self.records.add_edge(given["source"], given["target"], directed, self.line)
         self.owners.append((self.records.edges, row))
-
-    def end_node(self, _: str) -> None:
-        self.owners.pop()
-
-    end_edge = end_node
 
     def start_hyperedge(self, _: Attributes) -> None:
         self.refuse("Hyperedges cannot be read.")

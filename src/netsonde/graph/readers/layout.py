@@ -45,9 +45,12 @@ class Layout:
     """Lines above the first row that are no part of the table."""
     first: Row
     """The header, or the first row of data."""
-    width: int
     numeric: bool
     """Rows start with a number, so whatever starts with # or % is a comment."""
+
+    @property
+    def width(self) -> int:
+        return len(self.first.cells)
 
 
 def find_layout(data: bytes, separator: str | None = None) -> Layout:
@@ -87,7 +90,7 @@ def find_layout(data: bytes, separator: str | None = None) -> Layout:
         refuse_line(first.line, f"There are more than {limits.COLUMNS:,} columns.")
     above = zip(lines[: first.line - 1], marked, strict=False)
     comments = [line.strip().lstrip("#%").strip() for line, mark in above if mark]
-    return Layout(separator, comments, rows[:start], first, len(first.cells), numeric)
+    return Layout(separator, comments, rows[:start], first, numeric)
 
 
 def rows_of(lines: list[str] | io.StringIO, separator: str, *, strict: bool) -> Iterator[Row]:
@@ -159,8 +162,6 @@ def _table_start(rows: list[Row]) -> int:
         narrower = all(above.filled != row.filled for above in rows[:place])
         if named_ends(row.cells) and (set_off or narrower):
             return place
-        if place == 0 and named_ends(row.cells):
-            break
     start = next(
         (
             place

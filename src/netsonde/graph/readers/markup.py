@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from netsonde.graph import limits
 from netsonde.graph.listing import refuse_line, shown
-from netsonde.graph.readers.records import Records
+from netsonde.graph.readers.records import Items, Records
 
 Attributes = Mapping[str, str]
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -35,6 +35,8 @@ class XmlReader:
         self.records = Records()
         self.open: list[str] = []
         """The tags that enclose the present one, and that one, without their prefixes."""
+        self.owners: list[tuple[Items, int]] = []
+        """The nodes and edges that are open, each as its kind and its row."""
         self._parser = expat.ParserCreate()
 
     @property
@@ -84,6 +86,11 @@ class XmlReader:
         except LookupError as error:
             self.refuse(f"The XML has an {error}.")
         return self.records
+
+    def end_node(self, _: str) -> None:
+        self.owners.pop()
+
+    end_edge = end_node
 
     def value(self, text: str, kind: str, name: str) -> Any:
         if kind not in _TYPES:

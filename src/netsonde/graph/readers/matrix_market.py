@@ -10,7 +10,7 @@ from netsonde.errors import InputError
 from netsonde.graph import limits
 from netsonde.graph.build import two_sides
 from netsonde.graph.listing import Listing, by_line, refuse_first, refuse_line, shown
-from netsonde.graph.matrix import matrix_listing
+from netsonde.graph.matrix import dense_listing
 from netsonde.graph.readers.cells import Cells, split_cells
 from netsonde.graph.readers.layout import SPACE, Layout, Row
 from netsonde.graph.values import parse_numbers
@@ -35,16 +35,14 @@ def read(data: bytes) -> Listing:
         refuse_line(line, "A symmetric matrix must be square.")
     count = (height * (height + 1) // 2 if symmetric else height * width) if dense else sizes[2]
     columns = 1 if dense else 2 if field == "pattern" else 3
-    layout = Layout(SPACE, [], [], Row([""] * columns, line, line), columns, numeric=True)
+    layout = Layout(SPACE, [], [], Row([""] * columns, line, line), numeric=True)
     _, cells = split_cells(data, layout)
     if len(cells.lines) != count:
         refuse_line(line, f"{count:,} entries are declared, and {len(cells.lines):,} follow.")
     row_ids, column_ids = (pl.int_range(1, size + 1, eager=True) for size in (height, width))
     if dense:
         values = _dense(cells, height, width, symmetric)
-        rows, heads = np.nonzero(values)
-        others = None if height == width else column_ids
-        return matrix_listing(rows, heads, values[rows, heads], row_ids, others)
+        return dense_listing(values, row_ids, None if height == width else column_ids)
 
     sources, targets = _positions(cells, 0, height), _positions(cells, 1, width)
     listing = Listing(sources, targets, ids=row_ids, numbered=True, directed=not symmetric)

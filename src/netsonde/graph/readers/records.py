@@ -1,7 +1,6 @@
 """Nodes and edges gathered one at a time, by the formats that are not tables."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,12 +25,11 @@ class Items:
         self.lines.append(line)
         return len(self.lines) - 1
 
-    def columns(self, finish: Callable[[pl.Series], pl.Series] | None = None) -> list[pl.Series]:
+    def columns(self) -> list[pl.Series]:
         rows, columns = range(len(self.lines)), []
         for name in dict.fromkeys([*self.values, *self.defaults]):
             values, default = self.values[name], self.defaults.get(name)
-            column = column_of(name, [values.get(row, default) for row in rows])
-            columns.append(finish(column) if finish else column)
+            columns.append(column_of(name, [values.get(row, default) for row in rows]))
         return renamed_apart(columns)
 
 

@@ -18,7 +18,7 @@ _GML_ESCAPED = r'[^ -~]|["&]'
 
 def gml(graph: Graph) -> Iterator[bytes]:
     yield f"graph [\n  directed {int(graph.directed)}\n".encode()
-    if not graph.weighted and "value" in graph.edges.columns:
+    if not graph.weighted and any(column.name == "value" for column in edge_columns(graph)):
         yield b"  weighted 0\n"
     numbers = pl.int_range(graph.num_nodes, eager=True)
     nodes = [numbers.alias("id"), node_names(graph).alias("label"), *node_columns(graph)]

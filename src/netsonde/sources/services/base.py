@@ -6,7 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 import httpx
@@ -17,14 +17,21 @@ from netsonde.pages.api import PRESETS, Api
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Line, Source, Spent, Terms
 from netsonde.sources.web import hosts
-from netsonde.sources.web.client import Client, GivenUp, Rules, Unreachable, refusal
+from netsonde.sources.web.client import (
+    Client,
+    GivenUp,
+    Parameters,
+    Result,
+    Rules,
+    Unreachable,
+    refusal,
+)
 from netsonde.sources.web.clock import Clock
 from netsonde.sources.web.pacing import parse_rate
 from netsonde.sources.web.transport import Fault, Reply
 from netsonde.version import __version__
 
 LEAST_GAP = 0.1
-Result = TypeVar("Result")
 Account = tuple[Hashable, dict[str, Any]]
 """An id, and its attributes."""
 
@@ -36,6 +43,8 @@ class Connector(Line):
     default_url: ClassVar[str | None] = None
     token_variable: ClassVar[str]
     token_prefix: ClassVar[str] = "Bearer "
+    missing_sign: ClassVar[bytes] = b""
+    """A pattern that the service's own 404 has in it."""
     probe_path: ClassVar[str] = "/"
     blind_hold: ClassVar[float] = 2
     ids_are_global: ClassVar[bool] = False
@@ -66,6 +75,20 @@ class Connector(Line):
 
     def draw(self, rng: random.Random) -> Account:
         raise NotImplementedError
+
+    def get_unless_missing(
+        self, url: str, parameters: Parameters, read: Callable[[Reply], Result]
+    ) -> Result | None:
+        """None for a 410, or a 404 in the service's own words. A gateway's 404 is a fault."""
+
+        def reader(reply: Reply) -> Result | None:
+            if reply.status in (404, 410) and isinstance(reply.json(), dict):
+                if reply.status == 404 and not re.search(self.missing_sign, reply.body):
+                    raise Fault("a 404 that is not the service's own")
+                return None
+            return read(reply)
+
+        return self.get(url, parameters, reader)
 
     @property
     def spent(self) -> Spent:
@@ -202,21 +225,6 @@ def body(reply: Reply) -> Any:
     if reply.status != 200:
         raise refusal(reply)
     return reply.json()
-
-
-def unless_missing(
-    read: Callable[[Reply], Result], sign: bytes = b""
-) -> Callable[[Reply], Result | None]:
-    """None for a 410, or a 404 in the service's own words. A gateway's 404 is a fault."""
-
-    def reader(reply: Reply) -> Result | None:
-        if reply.status in (404, 410) and isinstance(reply.json(), dict):
-            if reply.status == 404 and not re.search(sign, reply.body):
-                raise Fault("a 404 that is not the service's own")
-            return None
-        return read(reply)
-
-    return reader
 
 
 def items(value: object) -> list[Any]:

@@ -20,7 +20,6 @@ from netsonde.sources.services.base import (
     items,
     page_of,
     segment,
-    unless_missing,
 )
 from netsonde.sources.web.pacing import parse_rate
 from netsonde.sources.web.transport import Refusal, Reply
@@ -140,10 +139,11 @@ class Described(Connector):
     def find(self, name: str) -> Account | str:
         if (table := self.service.options["description"].get("profile")) is None:
             return name, {}
-        read = unless_missing(
-            lambda reply: self._account(_field(body(reply), table.get("item")), table)
-        )
-        return self.get(*self._address(table, name), read) or "is not an account"
+
+        def read(reply: Reply) -> Account:
+            return self._account(_field(body(reply), table.get("item")), table)
+
+        return self.get_unless_missing(*self._address(table, name), read) or "is not an account"
 
     def read_list(self, request: Request) -> Page:
         table = self.service.options["description"][request.which]
@@ -180,7 +180,7 @@ class Described(Connector):
         missing = (
             "gone" if not request.page else "ok" if paging in ("page", "offset") else "incomplete"
         )
-        return self.get(url, parameters, unless_missing(read)) or Page(status=missing)
+        return self.get_unless_missing(url, parameters, read) or Page(status=missing)
 
     def _address(self, table: Mapping[str, Any], node: str) -> tuple[str, dict[str, Any]]:
         parameters = {

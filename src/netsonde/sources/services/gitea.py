@@ -7,16 +7,7 @@ from typing import Any
 
 from netsonde.errors import SourceError
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.services.base import (
-    Account,
-    Connector,
-    body,
-    items,
-    page_of,
-    picked,
-    segment,
-    unless_missing,
-)
+from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web.transport import Reply
 
 _FIELDS = {
@@ -93,11 +84,12 @@ class Gitea(Connector):
             )
 
         url = self._api(f"users/{segment(owner['handle'])}/{_LISTS[request.which]}")
-        return self.get(url, {"page": request.page + 1, "limit": size}, unless_missing(read))
+        return self.get_unless_missing(url, {"page": request.page + 1, "limit": size}, read)
 
     def _profile(self, login: str) -> Account | None:
-        read = unless_missing(lambda reply: self._public([body(reply)]))
-        return next(iter(self.get(self._api(f"users/{segment(login)}"), None, read) or ()), None)
+        url = self._api(f"users/{segment(login)}")
+        found = self.get_unless_missing(url, None, lambda reply: self._public([body(reply)]))
+        return found[0] if found else None
 
     def _by_id(self, number: int) -> Account | None:
         return next((found for found in self._search({"uid": number}) if found[0] == number), None)

@@ -1,22 +1,11 @@
 """GitHub's REST API. Ids are the accounts' permanent numbers."""
 
 import random
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.services.base import (
-    Account,
-    Connector,
-    Result,
-    body,
-    items,
-    page_of,
-    picked,
-    segment,
-    unless_missing,
-)
+from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web.transport import Reply
 
 _FIELDS = {
@@ -36,6 +25,7 @@ class GitHub(Connector):
     name = "github"
     default_url = "https://api.github.com"
     token_variable = "GITHUB_TOKEN"
+    missing_sign = b'"Not Found"'
     blind_hold = 60
 
     def find(self, name: str) -> Account | str:
@@ -74,7 +64,7 @@ class GitHub(Connector):
         return 1 << low
 
     def _account(self, path: str) -> Account | None:
-        return self.get(f"{self.url}/{path}", None, _unless_missing(lambda r: _described(body(r))))
+        return self.get_unless_missing(f"{self.url}/{path}", None, lambda r: _described(body(r)))
 
     def _list(self, request: Request, owner: dict[str, Any]) -> Page | None:
         def read(reply: Reply) -> Page:
@@ -89,12 +79,8 @@ class GitHub(Connector):
 
         url = f"{self.url}/users/{segment(owner['handle'])}/{_LISTS[request.which]}"
         parameters = {"per_page": self.service.api.page_size, "page": request.page + 1}
-        return self.get(url, parameters, _unless_missing(read))
+        return self.get_unless_missing(url, parameters, read)
 
 
 def _described(user: dict[str, Any]) -> Account:
     return int(user["id"]), {"handle": user["login"], **picked(user, _FIELDS)}
-
-
-def _unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
-    return unless_missing(read, b'"Not Found"')

@@ -5,7 +5,6 @@ A server lists only the follows that it knows of, so each account is read on its
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -14,17 +13,7 @@ from typing import Any
 import httpx
 
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.services.base import (
-    Account,
-    Connector,
-    Result,
-    body,
-    items,
-    page_of,
-    picked,
-    segment,
-    unless_missing,
-)
+from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web import hosts
 from netsonde.sources.web.client import Unreachable
 from netsonde.sources.web.transport import Reply
@@ -49,6 +38,7 @@ _REFUSALS = {
 class Mastodon(Connector):
     name = "mastodon"
     token_variable = "MASTODON_TOKEN"
+    missing_sign = rb'(?i)"error":\s*"(record )?not found"'
     probe_path = "/api/v1/instance"
 
     def find(self, name: str) -> Account | str:
@@ -79,13 +69,13 @@ class Mastodon(Connector):
 
         url = f"{home['server']}/api/v1/accounts/{segment(home['local_id'])}"
         parameters = {**(request.cursor or {}), "limit": self.service.api.page_size}
-        page = self.get(f"{url}/{path}", parameters, _unless_missing(read)) or Page(status="gone")
+        page = self.get_unless_missing(f"{url}/{path}", parameters, read) or Page(status="gone")
         nothing = not (page.neighbors or page.opted_out or page.next_cursor)
         read_before = request.page * (self.service.api.page_size or 0) if request.cursor else 0
         if nothing and page.status == "ok" and (home.get(count) or 0) > read_before:
             # An owner who hides the list, is suspended or blocks us gets the same empty reply.
-            now = self.get(
-                url, None, _unless_missing(lambda reply: _refusal(body(reply)) or body(reply))
+            now = self.get_unless_missing(
+                url, None, lambda reply: _refusal(body(reply)) or body(reply)
             )
             if not isinstance(now, dict):
                 return Page(status=now or "gone")
@@ -105,10 +95,10 @@ class Mastodon(Connector):
                 accounts[node] = known  # what another server said of it is all that is cheap
         for server, ids in by_server.items():
             try:
-                page = self.get(
+                page = self.get_unless_missing(
                     f"{server}/api/v1/accounts",
                     {"id[]": ids},
-                    _unless_missing(lambda reply, server=server: self._page(body(reply), server)),  # type: ignore[misc]
+                    lambda reply, server=server: self._page(body(reply), server),  # type: ignore[misc]
                 )
             except Unreachable:
                 page = None
@@ -147,7 +137,7 @@ class Mastodon(Connector):
             return _refusal(account) or self._described(account, server)
 
         return (
-            self.get(f"{server}/api/v1/accounts/lookup", {"acct": acct}, _unless_missing(read))
+            self.get_unless_missing(f"{server}/api/v1/accounts/lookup", {"acct": acct}, read)
             or "gone"
         )
 
@@ -197,7 +187,3 @@ def _checked_origin(text: str) -> str | None:
         if url.scheme in ("http", "https") and url.host and not url.userinfo:
             return hosts.origin(url)
     return None
-
-
-def _unless_missing(read: Callable[[Reply], Result]) -> Callable[[Reply], Result | None]:
-    return unless_missing(read, rb'(?i)"error":\s*"(record )?not found"')

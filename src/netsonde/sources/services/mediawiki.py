@@ -11,17 +11,9 @@ from functools import cached_property
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.services.base import (
-    Account,
-    Connector,
-    Result,
-    Service,
-    body,
-    items,
-    page_of,
-)
+from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of
 from netsonde.sources.web import hosts
-from netsonde.sources.web.client import Throttled, refusal
+from netsonde.sources.web.client import Result, Throttled, refusal
 from netsonde.sources.web.transport import Fault, Reply
 
 _WIKIMEDIA = re.compile(
