@@ -78,9 +78,9 @@ def test_formats_without_attributes_get_a_table_beside_them(tmp_path, directed):
     assert contents(again(graph, tmp_path / "g.net")) == contents(graph)
     theirs = igraph.Graph.Read_Pajek(str(tmp_path / "g.net"))
     assert (theirs.is_directed(), sum(theirs.es["weight"])) == (directed, graph.total_weight)
-    numbered = again(graph, tmp_path / "g.mtx")
+    numbered = again(graph, tmp_path / "m.mtx")
     assert numbered.nodes.drop("id").rows() == graph.nodes.rows()
-    assert (scipy.io.mmread(tmp_path / "g.mtx", spmatrix=False) != graph.to_scipy()).nnz == 0
+    assert (scipy.io.mmread(tmp_path / "m.mtx", spmatrix=False) != graph.to_scipy()).nnz == 0
 
 
 def test_no_cell_runs_as_a_formula(tmp_path):
@@ -124,6 +124,22 @@ def test_a_graph_without_edges(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", ["gml", "csv", "edges"])
 def test_attributes_are_not_taken_for_a_direction_or_a_weight(tmp_path, suffix):
     graph = ns.as_graph(nx.Graph([(1, 2, {"type": "directed", "value": 5})]))
-    social().write(tmp_path / f"g.{suffix}")
     assert contents(again(graph, tmp_path / f"g.{suffix}")) == contents(graph)
-    assert all("team" not in file.read_text() for file in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["g.csv", "g.net", "g.mtx"])
+def test_a_table_of_ones_own_beside_the_file_is_never_replaced(tmp_path, name, caplog):
+    own, text = tmp_path / "g.nodes.csv", "id,team,party\nn1,a,green\n"
+    own.write_text(text)
+    for _ in "before the file exists", "after":
+        with pytest.raises(ns.InputError, match=r"would replace .*g\.nodes\.csv"):
+            social().write(tmp_path / name)
+        assert from_edges([(1, 2)]).write(tmp_path / name) == [tmp_path / name]
+        assert own.read_text() == text
+    assert "g.nodes.csv is left as it was" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["g.csv", "g.net", "g.mtx", "g.parquet", "g.txt.gz"])
+def test_an_export_can_be_made_again(tmp_path, name):
+    assert social(20).write(tmp_path / name) == social(30).write(tmp_path / name)
+    assert again(social(30), tmp_path / name).nodes["team"].count() == 30

@@ -26,14 +26,17 @@ def with_attributes(graph: Graph, attributes: object, encoding: str | None = Non
     if isinstance(attributes, str | os.PathLike):
         path = Path(attributes)
         with files.blaming(path):
-            return _joined(graph, *_read(path, ids_as_text(graph.nodes["id"]), encoding))
+            return _joined(graph, *read_table(path, ids_as_text(graph.nodes["id"]), encoding))
     table = as_table(attributes)
     if table is None:
         raise InputError("attributes must be a file's path, or a pandas or Polars table.")
     return _joined(graph, table, by_row, False)
 
 
-def _read(path: Path, known: pl.Series, encoding: str | None) -> tuple[pl.DataFrame, Place, bool]:
+def read_table(
+    path: Path, known: pl.Series, encoding: str | None = None
+) -> tuple[pl.DataFrame, Place, bool]:
+    """The table, a way to name its rows, and whether its cells are still text."""
     data, _ = files.contents(path)
     if data.startswith(parquet.MAGIC):
         return parquet.read_table(data), by_row, False

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import logging
 import lzma
 import os
 import secrets
@@ -15,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from netsonde.errors import InputError
+from netsonde.graph.attributes import read_table
 from netsonde.graph.core import Graph
 from netsonde.graph.values import renamed_apart
 from netsonde.graph.writers import markup, numbered, tables
@@ -55,12 +57,13 @@ def check_target(path: str | os.PathLike[str]) -> list[Path]:
 
 
 def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
-    path = check_target(path)[0]
+    path, *companions = check_target(path)
     suffix = _split(path)[1]
     if suffix in _COMPLETE:
         return _replace({path: _COMPLETE[suffix](graph)})
     as_file = _TABLES.get(suffix, _TABLES[".csv"])
     nodes = tables.node_table(graph)
+    extras: dict[Path, pl.DataFrame] = {}
     if suffix in _TABLES:
         files = {path: as_file(tables.edge_table(graph))}
         linked = np.zeros(graph.num_nodes, dtype=np.bool_)
@@ -68,16 +71,33 @@ def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
         all_nodes_shown = bool(linked.all())
     else:
         files = {path: _BARE[suffix](graph)}
-        if graph.edge_attributes is not None or _beside(path, "edges").exists():
-            files[_beside(path, "edges")] = as_file(tables.edge_table(graph))
+        if graph.edge_attributes is not None:
+            extras[_beside(path, "edges")] = tables.edge_table(graph)
         numbers = pl.int_range(1, graph.num_nodes + 1, eager=True).alias("id")
         all_nodes_shown = suffix == ".net" or numbers.equals(nodes["id"])
         if not all_nodes_shown:
             nodes = pl.DataFrame(renamed_apart([numbers, nodes["id"].alias("name"), *nodes[:, 1:]]))
-    # One that an earlier graph left would no longer match.
-    if nodes.width > 1 or not all_nodes_shown or _beside(path, "nodes").exists():
-        files[_beside(path, "nodes")] = as_file(nodes)
-    return _replace(files)
+    if nodes.width > 1 or not all_nodes_shown:
+        extras[_beside(path, "nodes")] = nodes
+    for old in filter(Path.exists, companions):
+        if old not in extras:
+            logging.getLogger("netsonde").warning(
+                "%s is left as it was: it is not of this graph.", old
+            )
+        elif not (path.exists() and _is_renewed_by(old, extras[old])):
+            raise InputError(
+                f"Writing {path} would replace {old}, which holds other data. "
+                "Move that file, or choose another name."
+            )
+    return _replace(files | {name: as_file(table) for name, table in extras.items()})
+
+
+def _is_renewed_by(old: Path, table: pl.DataFrame) -> bool:
+    """People add their own columns to an exported table, and then export again."""
+    try:
+        return set(read_table(old, pl.Series(dtype=pl.String))[0].columns) <= set(table.columns)
+    except InputError:
+        return False
 
 
 def _split(path: Path) -> tuple[str, str, str]:
