@@ -281,6 +281,12 @@ def test_credits_that_another_program_used_up_are_noticed_on_resuming(serve):
     assert (ns.resume(first.store, calls=9).calls, fake.prepaid_spent) == (3, 0)
 
 
+def test_a_gateways_404_does_not_make_a_work_gone(serve):
+    fake = serve(OpenAlex, [(1, 2)])
+    fake.spoil([Answer({"message": "no route"}, 404)], lambda call: call.path == "/works/W2")
+    assert crawl_all(fake).statuses == {"explored": 2}
+
+
 def test_a_merged_work(serve):
     fake = serve(OpenAlex, [(1, 2), (3, 4)])
     fake.spoil([Answer({}, 301, {"Location": "/works/W3"})], lambda call: call.path == "/works/W2")

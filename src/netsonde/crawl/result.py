@@ -181,7 +181,11 @@ class Crawl:
         status = [] if selection else [self.nodes["status"].cast(pl.String).alias("crawl_status")]
         graph.nodes = graph.nodes.with_columns(status)
         if pseudonymize:
-            key = self._contents.settings["pseudonym_key"] if self.store else secrets.token_hex(32)
+            from netsonde.crawl.store import read_settings
+
+            key = (
+                read_settings(self.store)["pseudonym_key"] if self.store else secrets.token_hex(32)
+            )
             kept = [keep] if isinstance(keep, str) else list(keep)
             graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
         return graph.write(path)

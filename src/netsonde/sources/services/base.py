@@ -32,6 +32,7 @@ from netsonde.sources.web.transport import Fault, Reply
 from netsonde.version import __version__
 
 LEAST_GAP = 0.1
+FOREIGN_404 = "a 404 that is not the service's own"
 Account = tuple[Hashable, dict[str, Any]]
 """An id, and its attributes."""
 
@@ -84,7 +85,7 @@ class Connector(Line):
         def reader(reply: Reply) -> Result | None:
             if reply.status in (404, 410) and isinstance(reply.json(), dict):
                 if reply.status == 404 and not re.search(self.missing_sign, reply.body):
-                    raise Fault("a 404 that is not the service's own")
+                    raise Fault(FOREIGN_404)
                 return None
             return read(reply)
 

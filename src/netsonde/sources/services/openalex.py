@@ -7,6 +7,7 @@ from typing import Any
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Terms
 from netsonde.sources.services.base import (
+    FOREIGN_404,
     LEAST_GAP,
     Account,
     Connector,
@@ -17,7 +18,7 @@ from netsonde.sources.services.base import (
     picked,
     segment,
 )
-from netsonde.sources.web.transport import Address, Reply
+from netsonde.sources.web.transport import Address, Fault, Reply
 
 _FIELDS = {
     "handle": "doi",
@@ -83,9 +84,10 @@ class OpenAlex(Connector):
 
         def read(reply: Reply) -> dict[str, Any] | None:
             # The service's own 404 may be HTML, but a proxy's would lack its headers.
-            ours = "x-ratelimit-remaining" in reply.headers or reply.body.lstrip().startswith(b"{")
-            if reply.status == 404 and ours:
+            if reply.status == 404 and "x-ratelimit-remaining" in reply.headers:
                 return None
+            if reply.status == 404:
+                raise Fault(FOREIGN_404)
             work: dict[str, Any] = body(reply)
             _described(work)
             return work
