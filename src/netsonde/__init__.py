@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from netsonde.crawl.result import Crawl as Crawl
     from netsonde.crawl.resuming import resume as resume
     from netsonde.crawl.sampling import sample as sample
+    from netsonde.estimators.estimating import estimate as estimate
+    from netsonde.estimators.exact_values import exact as exact
+    from netsonde.estimators.result import Estimate as Estimate
     from netsonde.graph.convert import as_graph as as_graph
     from netsonde.graph.core import Graph as Graph
     from netsonde.graph.read import read_graph as read_graph
@@ -30,6 +33,7 @@ _HOMES = {
     "Api": "pages.api",
     "Crawl": "crawl.result",
     "Crawler": "crawl.custom",
+    "Estimate": "estimators.result",
     "Graph": "graph.core",
     "Page": "pages.messages",
     "Progress": "crawl.driver",
@@ -37,6 +41,8 @@ _HOMES = {
     "as_graph": "graph.convert",
     "connect": "sources.services",
     "describe": "graph.summary",
+    "estimate": "estimators.estimating",
+    "exact": "estimators.exact_values",
     "from_function": "sources.function",
     "open_crawl": "crawl.playback",
     "read_graph": "graph.read",

@@ -39,6 +39,11 @@ def inline(function: Function) -> Function:
     return _callee(function, forceinline=True)
 
 
+def view(function: Function) -> Function:
+    """A helper that gives a slice of an array, which Numba allows only if it is pasted in."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def _callee(function: Function, forceinline: bool) -> Function:
     """Arguments annotated `int` or `bool` get exactly that type, whatever the caller holds.
 

@@ -3,3 +3,10 @@
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def figure(number: float | None) -> str:
+    """Four significant digits, or all those before the point."""
+    if number is None:
+        return "-"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"

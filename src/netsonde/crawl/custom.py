@@ -24,8 +24,8 @@ class Crawler:
     Any method that needs a call may end the strategy, if the budget has run out.
     """
 
-    def __init__(self, driver: Driver, rng: np.random.Generator) -> None:
-        self._driver = driver
+    def __init__(self, driver: Driver, rng: np.random.Generator, may_idle: bool = False) -> None:
+        self._driver, self._may_idle = driver, may_idle
         self._ids: list[Any] = []
         self._indices: dict[Hashable, int] = {}
         self._free_steps = self._spent = 0
@@ -144,7 +144,7 @@ class Crawler:
 
     def _index(self, node: Hashable) -> int:
         self._free_steps += 1
-        if self._free_steps % _STEPS_BETWEEN_CHECKS == 0:
+        if self._free_steps % _STEPS_BETWEEN_CHECKS == 0 and not self._may_idle:
             self._stop_if_idle()
         if node not in self._indices:
             self._catch_up()

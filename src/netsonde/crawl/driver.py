@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Feed, Source, Spent, Stop, Terms, new_meter
 from netsonde.strategies.base import Compiled, Strategy
+
+if TYPE_CHECKING:
+    from netsonde.crawl.follow_up import Follower
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -56,6 +59,7 @@ class Driver:
             self.feed.line.on_wait = self._report
         self.starts: Array = np.empty(0, np.int64)
         self.state: Any = None
+        self.follower: Follower | None = None
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
         self._steps_between_pauses = 256
@@ -78,13 +82,13 @@ class Driver:
 
     def run(self, kernel: Callable[..., object], *arguments: object) -> None:
         """Run a kernel until it has what it needs, or raise Stop."""
-        self._until_done(lambda: kernel(self.pages, *arguments))
+        self.until_done(lambda: kernel(self.pages, *arguments))
 
     def run_strategy(self) -> None:
         strategy = self.strategy
         assert isinstance(strategy, Compiled)
         self.state = strategy.state(self.starts, self._room)
-        self._until_done(lambda: strategy.kernel(self.pages, self.state))
+        self.until_done(lambda: strategy.kernel(self.pages, self.state))
 
     def discover(self, key: int) -> int:
         """The index of a node that the user named."""
@@ -93,7 +97,7 @@ class Driver:
             self._make_room(1)
         return steps.index_for(self.pages, key)
 
-    def _until_done(self, attempt: Callable[[], object]) -> None:
+    def until_done(self, attempt: Callable[[], object]) -> None:
         meter = self.meter
         while True:
             meter["halt"] = codes.DONE
@@ -129,6 +133,7 @@ class Driver:
         steps fixed by the crawl itself; the others only let reports and Ctrl-C through.
         """
         taken = int(self.meter["steps"])
+        next_round = self.follower.catch_up() if self.follower else MAX_STEPS
         if taken == self.budget.steps:
             raise Stop("budget")
         if taken == MAX_STEPS:
@@ -142,6 +147,7 @@ class Driver:
             self._steps_between_pauses = self._steps_between_pauses // 2 + 1
         self._paused_at = now
         limits = [
+            next_round,
             self._room.steps,
             self.budget.steps or MAX_STEPS,
             taken + self._steps_between_pauses,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from netsonde import checks
+from netsonde.crawl.follow_up import FollowUp
 from netsonde.errors import InputError
 from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source, Terms
@@ -30,6 +31,7 @@ class Plan:
     max_list: int | None
     direction: str
     within: Within | None = None
+    follow_up: FollowUp | None = None
     strategy: Strategy = dataclasses.field(default_factory=Strategy)
     function: Callable[..., object] | None = None
     """The user's own strategy."""

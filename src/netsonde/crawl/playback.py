@@ -9,6 +9,7 @@ import numpy as np
 
 from netsonde.crawl import steps, store
 from netsonde.crawl.driver import Driver
+from netsonde.crawl.follow_up import FollowUp
 from netsonde.crawl.plan import Plan
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
@@ -73,8 +74,11 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
 
 
 def stored_plan(settings: dict[str, Any]) -> Plan:
+    follow_up = settings.get("follow_up")
     return Plan(
-        **{name: settings[name] for name in PLAN_SETTINGS}, budget=Budget(**settings["budget"])
+        **{name: settings[name] for name in PLAN_SETTINGS},
+        budget=Budget(**settings["budget"]),
+        follow_up=FollowUp(**follow_up) if follow_up else None,
     )
 
 

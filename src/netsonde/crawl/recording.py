@@ -111,6 +111,7 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             **{name: getattr(plan, name) for name in playback.PLAN_SETTINGS},
             "budget": asdict(plan.budget),
             "within": within,
+            "follow_up": plan.follow_up and plan.follow_up.settings(),
             "own_method": plan.function is not None,
             "own_within": plan.within is not None and within is None,
             "whole_lists_only": plan.strategy.whole_lists_only,

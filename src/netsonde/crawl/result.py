@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from netsonde.crawl.designs import advice, design_of, refuse_biased, why_no_estimates
 from netsonde.crawl.driver import Driver
-from netsonde.crawl.goals import why_no_estimates
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.visits import Visits
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_at
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from netsonde.crawl.store import Contents
 
 _STATUSES = (*codes.STATUS_NAMES, "partial")
+_EXPORTED_BATCHES = 8
 
 
 class Crawl:
@@ -56,9 +58,11 @@ class Crawl:
         self.seconds, self.failures, self.extra_calls = astuple(driver.spent)
         self.opted_out = driver.feed.opted_out
         """How many accounts were left out because they asked for that."""
-        self.supports_estimates = not why_no_estimates(
+        self._objection = why_no_estimates(
             plan.method, plan.options, plan.direction, driver.source.directed
         )
+        self.supports_estimates = not self._objection
+        self.follow_up = plan.follow_up
         self.select: Callable[[Graph], Graph] | None = None
         self.steps = int(self._meter["steps"])
         self.num_explored = int(self._meter["explored"])
@@ -136,6 +140,37 @@ class Crawl:
         """One row a step, repeats included: the `id` visited, and which `walker` went there."""
         ids = ids_at(self.graph.nodes["id"], self._pages.trace[: self.steps])
         return pl.DataFrame([ids, pl.Series("walker", self._pages.walkers[: self.steps])])
+
+    @cached_property
+    def weights(self) -> pl.DataFrame:
+        """For other software: `id`, `weight` and `batch`, one row for each node in each batch.
+
+        The weights add up to one. The batches are stretches of the crawl, to be taken as clusters.
+        """
+        refuse_biased(self._objection, advice("STATISTIC"))
+        if self.is_census:
+            nodes = self._pages.explored[: self.num_explored]
+            weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
+        else:
+            visits = Visits.after_burn_in(
+                self._pages, design_of(self.method, self.options), self.steps
+            )
+            nodes, weights = visits.nodes, visits.weights
+            batches = np.arange(len(nodes)) * _EXPORTED_BATCHES // max(len(nodes), 1)
+        table = pl.DataFrame({"id": nodes, "weight": weights, "batch": batches})
+        table = (
+            table.filter(pl.col("weight") > 0).group_by("id", "batch", maintain_order=True).sum()
+        )
+        ids = ids_at(self.graph.nodes["id"], table["id"].to_numpy())
+        return pl.DataFrame([ids, table["weight"] / table["weight"].sum(), table["batch"]])
+
+    @property
+    def is_census(self) -> bool:
+        """Whether it has read every node that its method could ever reach."""
+        if self.stop_reason != "exhausted" or not self.supports_estimates:
+            return False
+        unread = self._meter["settled"] < self.num_nodes
+        return design_of(self.method, self.options).walks or not unread
 
     @cached_property
     def requests(self) -> list[Request]:

@@ -1,7 +1,7 @@
 """`resume`: from a store and a new budget back to a running crawl."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ def resume(
     steps: int | None = None,
     method: Method | None = None,
     within: Within | None = None,
+    statistic: Callable[..., object] | None = None,
     progress: OnProgress = None,
     skip: bool = False,
     retry: bool = False,
@@ -40,6 +41,7 @@ def resume(
         source: Needed again unless the crawl was of a service.
         seconds, calls, nodes, steps: New totals. Those not given stay as they were.
         method, within: Needed again if they were your own function or an expression.
+        statistic: Needed again if `estimate` made the crawl for a function that reads the network.
         skip: Give up the page that the crawl paused at, and mark its list incomplete.
         retry: Let the method try again the accounts that were unreachable.
         connection: Arguments of `connect` to change, such as `rate`.
@@ -61,6 +63,10 @@ def resume(
                 raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
             if given is not None and not settings[f"own_{name}"] and given != settings[name]:
                 raise InputError(f"A crawl keeps its {name}. Start a new crawl to change it.")
+        if plan.follow_up and plan.follow_up.measure not in (None, "distance"):
+            if statistic is None:
+                raise InputError("This crawl's statistic is your own code. Give statistic again.")
+            plan.follow_up = replace(plan.follow_up, function=statistic)
         plan.within = settings["within"] if within is None else within
         plan.take(method or plan.method, source)
         plan.budget.max_calls(source.api, source.live)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from netsonde.crawl.custom import Crawler
+from netsonde.crawl.designs import design_of
 from netsonde.crawl.driver import Driver
+from netsonde.crawl.follow_up import Follower
 from netsonde.crawl.plan import Plan
 from netsonde.crawl.starts import begin
 from netsonde.sources.base import Stop
@@ -14,6 +16,10 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
     strategy, meter = plan.strategy, driver.meter
     try:
         begin(driver, start)
+        if plan.follow_up:
+            design = design_of(plan.method, plan.options)
+            walkers = plan.options.get("walkers", 1)
+            driver.follower = Follower(driver, design, plan.follow_up, walkers)
         if plan.function:
             rng = np.random.default_rng(driver.terms.user_seed)
             plan.function(Crawler(driver, rng), **plan.options)

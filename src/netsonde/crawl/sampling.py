@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from netsonde import checks
+from netsonde.crawl.designs import why_no_estimates
 from netsonde.crawl.driver import Driver, Progress
-from netsonde.crawl.goals import GOALS, verdict, why_no_estimates
+from netsonde.crawl.follow_up import FollowUp
+from netsonde.crawl.goals import GOALS, verdict
 from netsonde.crawl.plan import Method, Plan, name_of
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
@@ -41,6 +43,7 @@ def sample(
     within: Within | None = None,
     direction: str = "both",
     progress: Callable[[Progress], None] | None = None,
+    follow_up: FollowUp | None = None,
     **options: Any,
 ) -> Crawl:
     """Crawl a source until a budget is spent or nothing new can be reached.
@@ -64,6 +67,7 @@ def sample(
             function of a dict of a node's `id` and attributes, or a collection of ids.
         direction: On a directed source, the lists to read: `out`, `in` or `both`.
         progress: Called with a `Progress` up to ten times a second.
+        follow_up: How `estimate` has pairs of nodes read along the way.
         options: The method's own, such as `restart=0.15` for `rw`.
     """
     source = as_source(source)
@@ -76,6 +80,7 @@ def sample(
         LIVE_MAX_LIST if source.live and max_list is None else max_list,
         direction,
         within,
+        follow_up,
     )
     plan.take(method, source)
     objection = why_no_estimates(plan.method, plan.options, direction, source.directed)

@@ -79,3 +79,16 @@ def reaches_open_node(pages: Pages, origins: Array, reached: Array, queue: Array
                 queue[tail], reached[neighbor] = neighbor, True
                 tail += 1
     return False
+
+
+@kernel
+def read_everything(pages: Pages, count: int) -> None:
+    """Read a simulator's nodes in the order of their keys, which become their indices."""
+    meter = pages.meter
+    while meter.nodes < count:
+        if not has_nodes(pages, 1):
+            return
+        discover(pages, meter.nodes)
+    for node in range(count):
+        if not need_node(pages, node):
+            return

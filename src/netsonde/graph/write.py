@@ -45,22 +45,39 @@ def check_target(path: str | os.PathLike[str]) -> list[Path]:
     suffix = _split(path)[1]
     if suffix not in (known := [*_COMPLETE, *_TABLES, *_BARE]):
         raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
+    check_writable(path)
+    if suffix in _COMPLETE:
+        return [path]
+    return [path, _beside(path, "nodes"), *([_beside(path, "edges")] if suffix in _BARE else [])]
+
+
+def check_table_target(path: str | os.PathLike[str]) -> Path:
+    path = Path(path).expanduser()
+    if _split(path)[1] not in (known := [".csv", ".tsv", ".parquet"]):
+        raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
+    check_writable(path)
+    return path
+
+
+def check_writable(path: Path) -> None:
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise InputError(f"Cannot write {path}: permission denied.")
-    if suffix in _COMPLETE:
-        return [path]
-    return [path, _beside(path, "nodes"), *([_beside(path, "edges")] if suffix in _BARE else [])]
+
+
+def write_table(table: pl.DataFrame, path: str | os.PathLike[str]) -> Path:
+    path = check_table_target(path)
+    return replace_files({path: _TABLES[_split(path)[1]](table)})[0]
 
 
 def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
     path, *companions = check_target(path)
     suffix = _split(path)[1]
     if suffix in _COMPLETE:
-        return _replace({path: _COMPLETE[suffix](graph)})
+        return replace_files({path: _COMPLETE[suffix](graph)})
     as_file = _TABLES.get(suffix, _TABLES[".csv"])
     nodes = tables.node_table(graph)
     extras: dict[Path, pl.DataFrame] = {}
@@ -89,7 +106,7 @@ def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
                 f"Writing {path} would replace {old}, which holds other data. "
                 "Move that file, or choose another name."
             )
-    return _replace(files | {name: as_file(table) for name, table in extras.items()})
+    return replace_files(files | {name: as_file(table) for name, table in extras.items()})
 
 
 def _is_renewed_by(old: Path, table: pl.DataFrame) -> bool:
@@ -112,7 +129,7 @@ def _beside(path: Path, part: str) -> Path:
     return path.with_name(f"{stem}.{part}{suffix if suffix in _TABLES else '.csv'}{packing}")
 
 
-def _replace(files: dict[Path, Blocks]) -> list[Path]:
+def replace_files(files: dict[Path, Blocks]) -> list[Path]:
     """Write each file under another name, and rename them once all are whole."""
     drafts = {path: path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}
     try:

@@ -18,7 +18,8 @@ Within: TypeAlias = (
 class Scope:
     """A filter over rows of `id` and attributes. A missing value never passes."""
 
-    def __init__(self, within: Within) -> None:
+    def __init__(self, within: Within, name: str = "within") -> None:
+        self._name = name
         self._test: pl.Expr | Callable[[dict[str, Any]], object]
         self.columns: list[str] | None = None
         """The columns it reads, where that can be told."""
@@ -33,7 +34,7 @@ class Scope:
             self._test, self.columns = (lambda row: str(row["id"]) in ids), ["id"]
         else:
             raise InputError(
-                "within takes a dict of attribute values, a Polars expression, a function of a "
+                f"{name} takes a dict of attribute values, a Polars expression, a function of a "
                 f"node's attributes, or a collection of ids, not {within!r}."
             )
 
@@ -49,9 +50,11 @@ class Scope:
         try:
             verdicts = nodes.with_columns(self._test.alias("id")).get_column("id")
         except pl.exceptions.PolarsError as error:
-            raise InputError(f"within cannot be applied: {str(error).splitlines()[0]}") from error
+            raise InputError(
+                f"{self._name} cannot be applied: {str(error).splitlines()[0]}"
+            ) from error
         if verdicts.dtype not in (pl.Boolean, pl.Null):
-            raise InputError(f"within must give true or false, not {verdicts.dtype} values.")
+            raise InputError(f"{self._name} must give true or false, not {verdicts.dtype} values.")
         return verdicts.cast(pl.Boolean).fill_null(False).to_numpy()
 
     def passes_rows(self, rows: list[dict[str, Any]]) -> NDArray[np.bool_]:

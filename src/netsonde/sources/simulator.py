@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -92,6 +92,10 @@ class Simulator(Source):
 
     def open(self, terms: Terms) -> Feed:
         return SimulatorFeed(self, terms)
+
+    def behind(self, api: Api) -> "Simulator":
+        """The same graph and the same refusals, under other rules."""
+        return replace(self, api=api, order="given", short_pages=0)
 
     def line(self, terms: Terms) -> Line:
         from netsonde.sources.simulated_line import SimulatedLine

@@ -26,6 +26,7 @@ CRAWLERS = {
     "nrs": "nrs:NeighborReservoir",
     "nbrw": "nbrw:NonBacktrackingWalk",
     "cnrw": "cnrw:CirculatedWalk",
+    "nrw": "nrw:NeighborhoodWalk",
 }
 RANDOM_ACCESS = {
     "uvs": "drawn:UniformVertices",

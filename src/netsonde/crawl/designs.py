@@ -1,0 +1,82 @@
+"""The methods whose chances of visiting a node are known, and what their traces show.
+
+Stored crawls are read by this table, so a method that changes its chances needs a new name.
+"""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from netsonde.errors import InputError
+
+# Where a step's pair of nodes comes from. Constants, since `netsonde.compiled` code reads them.
+PICKED = 0  # random entries of the visited node's lists, which must then be read
+STEPS = 1  # the walker's last moves
+FORWARD_STEPS = 2  # the same, where it never turned straight back
+SCREENED_STEPS = 3  # the same, where a move had to be accepted
+ENDS = 4  # the trace is a sequence of edges
+EARLIER = 5  # this step's node, and one from long before
+PREVIOUS = 6  # this draw, and the one before
+
+
+class Design(NamedTuple):
+    chance: str
+    """What visits are in proportion to: `one`, `degree`, `wedges`, or an edge's `adjacent` ones."""
+    one_hop: int
+    two_hop: int
+    walks: bool = True
+    """Whether it stays in the component of its start."""
+    independent: bool = False
+
+    @property
+    def all(self) -> int:
+        return PREVIOUS if self.independent and self.one_hop != ENDS else EARLIER
+
+
+_DESIGNS = {
+    **dict.fromkeys(["rw", "mrw", "frontier", "cnrw"], Design("degree", STEPS, STEPS)),
+    "nbrw": Design("degree", STEPS, FORWARD_STEPS),
+    "mhrw": Design("one", SCREENED_STEPS, PICKED),
+    "nrw": Design("adjacent", ENDS, ENDS),
+    "uvs": Design("one", PICKED, PICKED, walks=False, independent=True),
+    "iwvs": Design("degree", PICKED, PICKED, walks=False, independent=True),
+    "mhwvs": Design("degree", PICKED, PICKED, walks=False),
+    "edge": Design("degree", ENDS, PICKED, walks=False, independent=True),
+}
+
+
+def design_of(method: str, options: Mapping[str, Any]) -> Design:
+    design = _DESIGNS[method]
+    return design._replace(chance="wedges") if options.get("target") == "wedges" else design
+
+
+def why_no_estimates(
+    method: str, options: Mapping[str, Any], direction: str, directed: bool
+) -> str | None:
+    """What leaves unknown each node's chance of being visited, if anything does."""
+    if method not in _DESIGNS:
+        return f"{method} visits nodes with unknown chances"
+    if options.get("restart"):
+        return "restarts tie a walk to its start"
+    if directed and direction != "both" and method != "uvs":
+        return "a crawl of one direction visits nodes with unknown chances"
+    return None
+
+
+def refuse_biased(objection: str | None, instead: str) -> None:
+    if objection:
+        raise InputError(
+            f"This crawl gives no estimates of the whole network, because {objection}. "
+            f"This would: {instead}"
+        )
+
+
+def advice(statistic: str, **arguments: str | None) -> str:
+    """The command, and the call, that crawl for a statistic."""
+    given = {name: value for name, value in arguments.items() if value}
+    options = "".join(f" --{name} {shlex.quote(value)}" for name, value in given.items())
+    keywords = "".join(f", {name}={value!r}" for name, value in given.items())
+    return (
+        f"netsonde estimate SOURCE {statistic}{options} --calls N, "
+        f"or ns.estimate(source, {statistic!r}{keywords}, calls=N)."
+    )

@@ -1,0 +1,155 @@
+"""Reading what pairs of nodes need, in rounds between a method's steps and on its budget."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from netsonde.crawl.custom import Crawler
+from netsonde.crawl.designs import EARLIER, ENDS, PICKED, PREVIOUS, Design
+from netsonde.crawl.driver import Driver
+from netsonde.crawl.pairing import RULE, Pairing, draw_pairs
+from netsonde.memory import Block
+from netsonde.pages import codes
+from netsonde.pages.arrays import carried_over, record
+from netsonde.sources.base import Stop
+
+HOPS = {"all": 0, "one_hop": 1, "two_hop": 2}
+_PAIRS_TO_LEAVE_THE_START = 4
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Which pairs a crawl pays for."""
+
+    pairs: str
+    measure: str | None = None
+    """`distance`, the name of the function, or None if the two nodes' own lists suffice."""
+    spacing: int = field(default=1, compare=False)
+    """The steps between pairs of any two nodes."""
+    function: Callable[..., object] | None = field(default=None, compare=False)
+
+    def stride(self, design: Design) -> int:
+        source = getattr(design, self.pairs)
+        return {ENDS: 2, PREVIOUS: 2, EARLIER: self.spacing}.get(source, 1)
+
+    def pays(self, design: Design) -> bool:
+        """Whether it can need a call that the method would not make."""
+        return bool(self.measure) or self.pairs == "two_hop" or design.one_hop == PICKED
+
+    def settings(self) -> dict[str, Any]:
+        return {"pairs": self.pairs, "measure": self.measure, "spacing": self.spacing}
+
+
+def rounds() -> Iterator[int]:
+    """How many pairs there are after each round.
+
+    No budget enters, so a resumed crawl keeps its path. At most a seventeenth of a crawl's steps
+    are left without their pairs.
+    """
+    pairs = 0
+    while True:
+        pairs += 1 + pairs // 16
+        yield pairs
+
+
+class Network:
+    """What a function of two nodes may ask. Each node that it asks about is paid for, once."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._crawler = Crawler(driver, np.random.default_rng(0), may_idle=True)
+
+    def neighbors(self, node: Hashable, which: str | None = None) -> list[Any]:
+        """The node's lists joined, or just `out` or `in`. Empty if they cannot be read whole."""
+        listed = self._crawler.neighbors(node, which)
+        return listed if self._crawler.status(node) == "explored" else []
+
+    def degree(self, node: Hashable) -> int:
+        return len(self.neighbors(node))
+
+    def attributes(self, node: Hashable) -> dict[str, Any]:
+        self._crawler.page(node)
+        return self._crawler.attributes(node) or {}
+
+
+class Follower:
+    """Takes the pairs of one crawl strictly in order, and finishes each before the next."""
+
+    def __init__(self, driver: Driver, design: Design, follow_up: FollowUp, walkers: int) -> None:
+        self._driver, self.follow_up = driver, follow_up
+        self.source, self.stride = getattr(design, follow_up.pairs), follow_up.stride(design)
+        rule = record(
+            RULE,
+            seed=driver.terms.user_seed,
+            source=self.source,
+            hops=HOPS[follow_up.pairs],
+            stride=self.stride,
+            lead=_PAIRS_TO_LEAVE_THE_START * (follow_up.spacing > 1),
+            searches=follow_up.measure == "distance",
+        )
+        self.pairs = _arrays(
+            rule, np.full((max(len(driver.starts), walkers), 2), codes.UNKNOWN), 0, 0
+        )
+        self.values: list[object] = []
+        """What the function gave for each pair, or None where there was no pair."""
+        self._network = Network(driver) if follow_up.function else None
+        self._rounds = rounds()
+        self._next = next(self._rounds)
+
+    @property
+    def done(self) -> int:
+        return len(self.values) if self._network else int(self.pairs.rule["done"])
+
+    def catch_up(self) -> int:
+        """Do the rounds that are due. Gives the step at which the next one is."""
+        while self._next * self.stride <= self._driver.meter["steps"]:
+            self._take(self._next)
+            self._next = next(self._rounds)
+        return self._next * self.stride
+
+    def take_unpaid(self, in_rounds: bool) -> None:
+        """After the crawl: take pairs up to the first that its pages do not cover."""
+        meter = self._driver.meter
+        meter["max_calls"] = meter["calls"]
+        with suppress(Stop):
+            if in_rounds:
+                self.catch_up()
+            else:
+                self.pairs.rule["trusting"] = meter["settled"] == meter["explored"]
+                self.pairs.rule["wary"] = not self.pairs.rule["trusting"]
+                self._take(int(meter["steps"]) // self.stride)
+
+    def _take(self, stop: int) -> None:
+        driver = self._driver
+
+        def attempt() -> None:
+            old, nodes = self.pairs, len(driver.pages.nodes)
+            if stop > len(old.firsts) or nodes > len(old.marks):
+                planned = int(driver.budget.steps or driver.meter["steps"]) // self.stride
+                room = len(old.firsts) if stop <= len(old.firsts) else max(2 * stop, planned)
+                self.pairs = carried_over(old, _arrays(old.rule, old.last, room, nodes))
+            draw_pairs(driver.pages, self.pairs, stop)
+
+        driver.until_done(attempt)
+        if function := self.follow_up.function:
+            pairs, new = self.pairs, slice(len(self.values), stop)
+            ids = (driver.feed.ids(driver.pages.keys[ends[new]]) for ends in pairs[2:4])
+            for first, second, odds in zip(*ids, pairs.odds[new].tolist(), strict=True):
+                self.values.append(function(first, second, self._network) if odds else None)
+
+
+def _arrays(rule: Any, last: Any, pairs: int, nodes: int) -> Pairing:
+    empty = Block().empty
+    return Pairing(
+        rule,
+        last,
+        firsts=empty(pairs, np.uint32),
+        seconds=empty(pairs, np.uint32),
+        odds=empty(pairs, np.float64),
+        earlier=np.empty(pairs, np.int32),
+        distances=np.empty(pairs, np.int32),
+        marks=np.zeros(nodes, np.int64),
+        queues=np.empty(4 * nodes + 4, np.uint32),
+    )

@@ -1,0 +1,167 @@
+"""From a question and a sample to an `Estimate`."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde.errors import InputError
+from netsonde.estimators import intervals
+from netsonde.estimators.figures import Quantity
+from netsonde.estimators.intervals import Bounds
+from netsonde.estimators.questions import Question
+from netsonde.estimators.result import Estimate
+from netsonde.estimators.samples import Sample
+from netsonde.estimators.statistics import Finding, Subject
+from netsonde.graph.values import free_name
+from netsonde.pages.supply import Array
+
+_DIAMETER_SHARE = 0.9
+
+
+class Answerer:
+    def __init__(
+        self, question: Question, sample: Sample, independent: bool | None, doubt: str | None
+    ):
+        """`independent` is None for a census. `doubt` is what is wrong with the whole crawl."""
+        self._question, self._independent, self._doubt = question, independent, doubt
+        self._subject = Subject(question, sample, exact=independent is None)
+
+    def answer(self, population: str) -> Estimate:
+        # An empty subgroup divides by zero, and is then reported as undefined.
+        with np.errstate(all="ignore"):
+            return self._answer(population)
+
+    def _answer(self, population: str) -> Estimate:
+        question, subject = self._question, self._subject
+        members = subject.columns.passing(question.where)
+        missing = self._missing(members)
+        finding = subject.find(members)
+        single, table = self._rows(finding, question.name)
+        if question.by is not None:
+            table = self._by_group(question.by, members, table)
+        if missing and question.missing == "drop":
+            population += f", but for the {missing:.1%} without a value"
+        result = Estimate(
+            question.name,
+            _label(question),
+            table=table,
+            population=population,
+            exact=subject.exact,
+            missing=missing,
+            unseen=None if subject.exact or not finding.shares else self._unseen(finding.shares),
+            **_headline(single, table),
+        )
+        if question.name != "distance":
+            return result
+        name = "effective_diameter"
+        diameter = self._rows(finding, name)[1]
+        label = _label(replace(question, statistic=name, by=None, cumulative=False, values=None))
+        related = replace(
+            result, statistic=name, label=label, table=diameter, **_headline(diameter, diameter)
+        )
+        return replace(result, related={name: related})
+
+    def _missing(self, members: Array | None) -> float | None:
+        subject = self._subject
+        if self._question.attribute is None:
+            return None
+        if subject.has_value is None:
+            return 0.0
+        nodes = subject.nodes(members)
+        lacking = np.flatnonzero(nodes.observed & ~subject.has_value)
+        everyone = len(lacking) and len(lacking) == np.count_nonzero(nodes.observed)
+        if everyone or (len(lacking) and self._question.missing == "error"):
+            examples = ", ".join(map(repr, subject.known.ids(lacking[:3])))
+            raise InputError(
+                f"{'None' if everyone else f'{len(lacking):,}'} of the nodes visited "
+                f"{'has a' if everyone else 'have no'} value of {subject.column.name!r}. "
+                f"They include {examples}."
+            )
+        return float(nodes.mean(~subject.has_value).figure.value) if len(lacking) else 0.0
+
+    def _by_group(self, by: str, members: Array | None, like: pl.DataFrame) -> pl.DataFrame:
+        subject, name = self._subject, free_name(by, like.columns)
+        tables = []
+        for value, group in subject.columns.groups(by, subject.nodes(members).observed):
+            finding = subject.find(group if members is None else group & members)
+            rows = self._rows(finding, self._question.name)[1]
+            tables.append(rows.insert_column(0, value.new_from_index(0, rows.height).alias(name)))
+        if not tables:
+            return like.clear().insert_column(0, pl.Series(name, [], pl.String))
+        return pl.concat(tables, how="diagonal_relaxed")
+
+    def _rows(self, finding: Finding, name: str) -> tuple[pl.DataFrame | None, pl.DataFrame]:
+        """The row of the single figure, and the table."""
+        if name == "effective_diameter":
+            row = self._table(self._quantile(finding))
+            return row, row
+        single = finding.single and self._table(self._bounds(finding.single))
+        if finding.shares is None or finding.values is None:
+            assert single is not None
+            return single, single
+        table = self._table(self._bounds(finding.shares)).rename({"value": "share"})
+        return single, table.insert_column(0, finding.values)
+
+    def _quantile(self, finding: Finding) -> Bounds:
+        """The least distance within which 90% of pairs lie, bounded by that share's intervals."""
+        assert finding.values is not None
+        assert finding.shares is not None
+        assert finding.single is not None
+        shares, mean = finding.shares, self._bounds(finding.single)
+        if not len(finding.values):
+            return mean
+        if not self._question.cumulative:
+            shares = replace(shares, figure=shares.figure.from_each_on())
+        at_least = self._bounds(shares)
+        values, beyond = finding.values.to_numpy(), 1 - _DIAMETER_SHARE + 1e-12
+        value, low, high = (values[share > beyond].max(initial=values[0]) for share in at_least[:3])
+        if not self._subject.exact and self._unseen(shares) > beyond:
+            high = math.inf
+        return Bounds(*np.array([[value], [low], [high]], float), *mean[3:])
+
+    def _bounds(self, quantity: Quantity) -> Bounds:
+        if self._independent is None:
+            return intervals.without_error(quantity)
+        return intervals.bounds(quantity, self._independent)
+
+    def _unseen(self, shares: Quantity) -> float:
+        nothing = shares.figure.sum() * 0
+        return float(self._bounds(replace(shares, figure=nothing, spread=0.0)).high[0])
+
+    def _table(self, bounds: Bounds) -> pl.DataFrame:
+        reasons = [self._doubt or reason for reason in bounds.reason.tolist()]
+        columns = {
+            name: pl.Series(name, column, pl.Float64, nan_to_null=True)
+            for name, column in zip(Bounds._fields[:4], bounds, strict=False)
+        }
+        size = columns.pop("effective_size")
+        reason = pl.Series("reason", reasons, pl.String)
+        return pl.DataFrame([*columns.values(), reason.is_null().alias("reliable"), size, reason])
+
+
+def _headline(single: pl.DataFrame | None, table: pl.DataFrame) -> dict[str, Any]:
+    """A distribution of categories is as reliable as its commonest value."""
+    if single is not None:
+        return single.row(0, named=True)
+    blank = dict.fromkeys(["value", "low", "high", "effective_size"])
+    if not table.height:
+        return blank | {"reliable": False, "reason": "No node that was seen is among them."}
+    row = table.row(table["share"].arg_max() or 0, named=True)
+    return blank | {name: row[name] for name in ("reliable", "reason", "effective_size")}
+
+
+def _label(question: Question) -> str:
+    words = question.name.replace("num_", "number of ").replace("ccdf", "CCDF")
+    words = words if callable(question.statistic) else words.replace("_", " ")
+    if question.degree and question.degree != "total":
+        words = words.replace("degree", f"{question.degree}-degree")
+    if question.attribute is not None and question.name != "common_interests":
+        words += f" of {question.attribute}"
+    elif question.name == "assortativity":
+        words += " of degree"
+    if question.pairs:
+        words += f" over {question.pairs.replace('_', '-')} pairs"
+    return words

@@ -1,0 +1,155 @@
+"""The attributes that a question is about: the source's, and those that were coded later."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde import checks
+from netsonde.errors import InputError
+from netsonde.estimators.known import Known
+from netsonde.estimators.lists import Lists
+from netsonde.estimators.questions import Question
+from netsonde.graph.attributes import read_table, with_attributes
+from netsonde.graph.core import Graph
+from netsonde.graph.readers import files
+from netsonde.graph.values import column_of, columns_of
+from netsonde.graph.writers.text import plain
+from netsonde.pages.supply import Array
+from netsonde.sources.base import Source
+from netsonde.sources.scope import Scope, Within
+from netsonde.sources.simulator import Simulator
+
+MOST_VALUES = 10_000
+MOST_GROUPS = 1_000
+
+
+class Columns:
+    def __init__(self, known: Known, joined: object, name: object, degree: str | None) -> None:
+        self._known, self._joined, self._degree = known, joined, degree
+        self._name = name if isinstance(name, str) else "value"
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """Joined columns replace the source's of the same name. `degree` is there unless taken."""
+        known, joined = self._known, self._joined
+        table = known.table
+        if isinstance(joined, Mapping):
+            joined = _lookup(joined)
+        if callable(joined):
+            rows = np.flatnonzero(known.readable)
+            answers: list[Any] = [{}] * known.count
+            for row, answer in zip(rows.tolist(), map(joined, known.ids(rows)), strict=True):
+                if answer is not None:
+                    answers[row] = answer if isinstance(answer, Mapping) else {self._name: answer}
+            table = table.with_columns(c for c in columns_of(answers) if c.name != "id")
+        elif joined is not None:
+            nobody = np.empty(0, np.int32)
+            more = with_attributes(Graph(table.select("id"), nobody, nobody), joined).nodes
+            table = table.with_columns(more.head(known.count).drop("id"))
+        if "degree" not in table.columns and (
+            self._degree or len(known.driver.sides) > known.directed
+        ):
+            table = table.with_columns(degree=known.degrees(self._degree))
+        return table
+
+    def get(self, attribute: str | pl.Expr) -> pl.Series:
+        """NaN and empty text count as missing."""
+        if isinstance(attribute, pl.Expr):
+            try:
+                column = self.table.with_columns(attribute.alias("id"))["id"].alias("value")
+            except pl.exceptions.PolarsError as error:
+                message = str(error).splitlines()[0]
+                raise InputError(f"The expression cannot be applied: {message}") from error
+        else:
+            column = self.table[checks.one_of("attribute", attribute, self.table.columns)]
+        if column.dtype.is_float():
+            return column.fill_nan(None)
+        return column.replace("", None) if column.dtype == pl.String else column
+
+    def passing(self, where: Within | None) -> Array | None:
+        return None if where is None else Scope(where, "where").passes(self.table)
+
+    def groups(self, by: str, among: Array) -> Iterator[tuple[pl.Series, Array]]:
+        """Each value that the marked nodes have, as a column of one, and which nodes have it."""
+        values, labels = categories(self.get(by), among)
+        if len(values) > MOST_GROUPS:
+            raise InputError(
+                f"{by!r} has {len(values):,} values; by takes {MOST_GROUPS:,} at most."
+            )
+        for label in range(len(values)):
+            yield values[label : label + 1], labels == label
+
+
+def check_ahead(question: Question, source: Source) -> None:
+    """Refuse what is sure to fail once the calls are spent."""
+    if question.name == "reciprocity" and not source.directed:
+        raise InputError("reciprocity needs a directed network.")
+    if isinstance(question.attributes, str | os.PathLike):
+        path = Path(question.attributes)
+        with files.blaming(path):
+            read_table(path, pl.Series(dtype=pl.String))
+    elif isinstance(source, Simulator) and question.attributes is None:
+        for name in question.attribute, question.by:
+            if isinstance(name, str):
+                checks.one_of("attribute", name, [*source.graph.nodes.columns, "degree"])
+
+
+def _lookup(coded: Mapping[Any, Any]) -> Any:
+    """7 and "7" find each other, as they do in a file."""
+    by_text = {str(node): value for node, value in coded.items()}
+    return lambda node: coded.get(node, by_text.get(str(node)))
+
+
+def categories(column: pl.Series, among: Array | None = None) -> tuple[pl.Series, Array]:
+    """The sorted values of the marked rows, a missing one last, and each row's place in them."""
+    if column.dtype == pl.Object or column.dtype.is_nested() or column.dtype == pl.Null:
+        column = plain(column)
+    values = (column if among is None else column.filter(among)).unique().sort(nulls_last=True)
+    places = np.arange(len(values))
+    if not len(values):
+        return values, np.full(len(column), -1)
+    return values, column.replace_strict(values, places, default=-1).to_numpy()
+
+
+def numbers(column: pl.Series) -> Array:
+    """With zeros for missing values."""
+    if not (column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)):
+        example = next((value for value in column if value is not None), None)
+        raise InputError(
+            f"{column.name!r} has values such as {example!r}, which are not numbers. "
+            "The statistic 'distribution' gives the share of each value."
+        )
+    if column.dtype != pl.Boolean and not column.dtype.is_integer():
+        column = column.cast(pl.Float64)
+        if column.is_infinite().any():
+            raise InputError(f"{column.name!r} has an infinite value.")
+    values = column.fill_null(strategy="zero").to_numpy()
+    return values.astype(bool) if np.isin(values, (0, 1)).all() else values
+
+
+def item_lists(column: pl.Series) -> Lists:
+    """A column of sets: lists, or text parted by commas, semicolons or bars."""
+    if column.dtype == pl.Object:
+        cells = [None if cell is None else list(map(str, _items(cell))) for cell in column]
+        column = column_of(column.name, cells).cast(pl.List(pl.String))
+    elif not column.dtype.is_nested():
+        parts = column.cast(pl.String).str.extract_all(r"[^,;|\[\]]+")
+        trimmed = pl.element().str.strip_chars(" \t\"'")
+        column = parts.list.eval(trimmed.filter(trimmed != ""))
+    column = column.list.drop_nulls().list.unique()
+    sizes = column.list.len().fill_null(0).to_numpy().astype(np.uint32)
+    values, labels = categories(column.filter(sizes > 0).explode())
+    starts = sizes.cumsum(dtype=np.uint32) - sizes
+    return Lists(starts, sizes, labels.astype(np.uint32), len(values))
+
+
+def _items(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return filter(None, map(str.strip, re.split("[,;|]", cell)))
+    return cell if isinstance(cell, list | tuple | set | frozenset) else [cell]

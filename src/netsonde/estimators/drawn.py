@@ -1,0 +1,162 @@
+"""A crawl as a sample."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from netsonde.crawl.designs import ENDS, PICKED, design_of
+from netsonde.crawl.follow_up import Follower, FollowUp
+from netsonde.crawl.pairing import NO_PATH
+from netsonde.crawl.result import Crawl
+from netsonde.crawl.visits import Visits
+from netsonde.errors import InputError
+from netsonde.estimators import collisions
+from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.known import Known
+from netsonde.estimators.lists import in_common
+from netsonde.estimators.measures import as_numbers
+from netsonde.estimators.samples import Measure, Pairs, Sample
+from netsonde.pages.supply import Array
+
+# Pairing nodes that are already read costs no call, so a short crawl is paired many times over.
+_FREE_PAIRS = 100_000
+
+
+class Drawn(Sample):
+    """With a follow-up, only the steps whose pairs were finished count."""
+
+    def __init__(
+        self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, advice: str
+    ) -> None:
+        self._crawl, self._samples, self._advice = crawl, samples, advice
+        self.known, self.design = Known(crawl._driver), design_of(crawl.method, crawl.options)
+        self._follower = follow_up and self._followed(follow_up)
+        pages, follower = crawl._driver.pages, self._follower
+        if follower:
+            self.visits = Visits.after_burn_in(
+                pages, self.design, follower.done, follower.stride, samples
+            )
+        else:
+            self.visits = Visits.after_burn_in(pages, self.design, crawl.steps, 1, samples)
+        self.count = self.visits.count
+        """How many nodes or pairs were drawn."""
+        self._paths: Array | None = None
+        self._values: dict[Measure, Array] = {}
+
+    def _followed(self, wanted: FollowUp) -> Follower:
+        crawl, driver = self._crawl, self._crawl._driver
+        paid = wanted == crawl.follow_up
+        if paid and driver.follower and driver.follower.follow_up.function is wanted.function:
+            return driver.follower
+        if paid:
+            assert crawl.follow_up is not None
+            wanted = FollowUp(
+                wanted.pairs, wanted.measure, crawl.follow_up.spacing, wanted.function
+            )
+        follower = Follower(driver, self.design, wanted, crawl.options.get("walkers", 1))
+        follower.take_unpaid(in_rounds=paid)
+        # Those that happen to be at hand are the cheap ones, and no fair sample.
+        if not paid and follower.done < crawl.steps // follower.stride:
+            raise InputError(f"This crawl did not read what that needs. This would: {self._advice}")
+        return follower
+
+    def nodes(self) -> Weighted:
+        return self._nodes
+
+    @cached_property
+    def _nodes(self) -> Weighted:
+        visits = self.visits
+        if self._follower and self._follower.source == ENDS:
+            # Both ends of each edge, so that nodes and ties cover the same stretch of the crawl.
+            visits = visits.of_single_steps()
+        return Weighted.in_order(visits.nodes, self.known.count, visits.weights, visits.bounds)
+
+    def ties(self) -> Pairs:
+        return self._followed_pairs
+
+    def constant(self) -> tuple[Figure, float]:
+        ties = self.ties() if self._follower else None
+        return collisions.constant(self.known, self.nodes(), ties, self.design.independent)
+
+    def measured(
+        self, pairs: str, measure: Measure, members: Array | None
+    ) -> tuple[Array, Weighted]:
+        drawn = self._followed_pairs if self._follower else self._far_pairs
+        if measure not in self._values:
+            self._values[measure] = self._evaluate(measure, drawn)
+        values, weighted = self._values[measure], drawn.among(members)
+        if measure.name == "distance" and pairs == "all":
+            return values.clip(0), weighted.times(values != NO_PATH)
+        if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
+            return np.where(missing, 0, values), weighted.times(~missing)
+        return values, weighted
+
+    def _evaluate(self, measure: Measure, drawn: Pairs) -> Array:
+        follower = self._follower
+        if self._paths is not None and measure.shared is self.known.lists:
+            return self._paths
+        if measure.of_pairs and not measure.name.endswith("()"):
+            return measure.of_pairs(drawn.firsts, drawn.seconds)
+        if not measure.of_pairs and not measure.function:
+            assert follower is not None
+            return self.visits.of(follower.pairs.distances)
+        # The user's function never sees a draw that found no pair.
+        real = np.flatnonzero(drawn.weighted.observed)
+        if measure.of_pairs:
+            found = measure.of_pairs(drawn.firsts[real], drawn.seconds[real])
+        else:
+            assert follower is not None
+            draws = self.visits.of(np.arange(follower.done))[real].tolist()
+            found = as_numbers([follower.values[draw] for draw in draws])
+        values = np.zeros(len(drawn.firsts), found.dtype)
+        values[real] = found
+        return values
+
+    @cached_property
+    def _followed_pairs(self) -> Pairs:
+        follower, visits, known = self._follower, self.visits, self.known
+        assert follower is not None
+        kind, taken = follower.follow_up.pairs, follower.pairs
+        firsts, seconds, weights = map(visits.of, (taken.firsts, taken.seconds, taken.odds))
+        if kind == "all":
+            earlier = visits.of(taken.earlier)
+            weights = weights * visits.weights * visits.weights_at(seconds, lambda a: a[earlier])
+            batches, steps = len(visits.bounds) - 1, max(follower.done * follower.stride, 1)
+            later = visits.of(np.arange(1, follower.done + 1) * follower.stride - 1)
+            ends = (step.astype(np.int64) * batches // steps for step in (later, earlier))
+            if not self.design.independent or self.design.one_hop == ENDS:
+                return Pairs(firsts, seconds, Weighted.across(weights, *ends, batches))  # type: ignore[call-arg]
+        elif follower.source == PICKED:
+            weights = weights * visits.weights
+        elif kind == "one_hop" and self.design.chance == "adjacent":
+            weights = weights * visits.at(visits.by_edge)
+        if kind == "two_hop":
+            self._paths = in_common(known.lists, firsts, seconds)
+            weights = weights / np.maximum(self._paths, 1)
+        elif kind == "one_hop" and known.directed:
+            weights = weights / known.arcs(firsts, seconds)
+        return Pairs(firsts, seconds, Weighted.in_a_row(weights, visits.bounds))
+
+    @cached_property
+    def _far_pairs(self) -> Pairs:
+        """The first half of the visits against the second, at all offsets: two walks, if two ran."""
+        visits = self.visits
+        half, batches = visits.count // 2, len(visits.bounds) - 1
+        self.count = half * (1 if self._samples or not half else min(-(-_FREE_PAIRS // half), half))
+        rng = np.random.default_rng(self._crawl.seed)
+        early = np.resize(np.arange(half, dtype=np.int32), self.count)
+        late = np.empty(self.count, np.int32)
+        for first in range(0, self.count, half or 1):
+            late[first : first + half] = _shuffled(half, rng) + half
+        firsts, seconds = visits.nodes.take(early), visits.nodes.take(late)
+        weights = visits.weights.take(early) * visits.weights.take(late) * (firsts != seconds)
+        batch = np.arange(batches, dtype=np.int32).repeat(np.diff(visits.bounds))
+        return Pairs(firsts, seconds, Weighted.across(weights, batch[early], batch[late], batches))
+
+
+def _shuffled(count: int, rng: np.random.Generator) -> Array:
+    """A random affine permutation: each place is uniform, at a fraction of a shuffle's time."""
+    while math.gcd(step := int(rng.integers(1, count + 1)), count) > 1:
+        pass
+    return np.asarray((np.arange(count) * step + rng.integers(count)) % count)

@@ -1,0 +1,215 @@
+"""`estimate`: from a source or a crawl to a figure about the whole network."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from netsonde import checks
+from netsonde.crawl.designs import PICKED, Design, design_of, refuse_biased, why_no_estimates
+from netsonde.crawl.follow_up import FollowUp, rounds
+from netsonde.crawl.goals import GOALS
+from netsonde.crawl.plan import name_of
+from netsonde.crawl.result import Crawl
+from netsonde.crawl.sampling import sample
+from netsonde.crawl.visits import burn_in
+from netsonde.errors import InputError, NetsondeError
+from netsonde.estimators import populations
+from netsonde.estimators.answers import Answerer
+from netsonde.estimators.census import Census
+from netsonde.estimators.columns import check_ahead
+from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.known import Known
+from netsonde.estimators.questions import Question, Statistic
+from netsonde.estimators.result import Estimate
+from netsonde.pages.budget import MAX_STEPS
+from netsonde.sources.base import Source
+from netsonde.sources.scope import Within
+from netsonde.sources.simulator import Simulator, as_source
+from netsonde.strategies import registry
+
+# A search costs far more than a step, so it pays to let the walk move on between two of them.
+_STEPS_BETWEEN_SEARCHES = 20
+
+
+def estimate(
+    source: object,
+    statistic: Statistic,
+    *,
+    attribute: str | pl.Expr | None = None,
+    attributes: object = None,
+    missing: str = "drop",
+    where: Within | None = None,
+    by: str | None = None,
+    degree: str | None = None,
+    pairs: str | None = None,
+    numeric: bool | None = None,
+    cumulative: bool = False,
+    values: Sequence[Any] | None = None,
+    samples: int | None = None,
+    **crawling: Any,
+) -> Estimate:
+    """Estimate a statistic of the whole network, with a 95% interval.
+
+    Args:
+        source: A source or a graph, which is then crawled; or a `Crawl`, which costs nothing more.
+        statistic: A statistic's name, or a function of two nodes' ids.
+        attribute: A node attribute's name, or a Polars expression over the attributes.
+        attributes: More attributes: a file, a table, a dict by id, or a function of an id.
+        missing: Nodes without a value are left out (`drop`), get a row (`keep`), or are an `error`.
+        where: The subgroup to describe, in any form that `sample`'s `within` takes.
+        by: An attribute, for each of whose values `table` gets its own rows.
+        degree: On a directed network: `in`, `out` or `total`.
+        pairs: For a statistic of pairs: `all`, `one_hop` or `two_hop`.
+        numeric: Whether `assortativity` takes the attribute as numbers. By default only floats.
+        cumulative: Give the share of each value and all above it.
+        values: Values that get a row even if they are never seen.
+        samples: A budget of nodes or pairs to draw.
+        crawling: The arguments of `sample`, such as `calls`, `method`, `start`, `seed` and `store`.
+    """
+    question = Question(
+        statistic,
+        attribute,
+        attributes,
+        missing,
+        where,
+        by,
+        degree,
+        pairs,
+        numeric,
+        cumulative,
+        values,
+    )
+    if samples is not None:
+        samples = checks.whole_number("samples", samples, 1, MAX_STEPS // 4)
+    if isinstance(source, Crawl):
+        if given := [name for name, value in crawling.items() if value is not None]:
+            raise InputError(f"This crawl is already made, so it takes no {given[0]}.")
+        return _from_crawl(source, question, samples)
+    crawl = _crawl(as_source(source), question, samples, crawling)
+    try:
+        return _from_crawl(crawl, question, samples)
+    except NetsondeError as error:
+        error.crawl = crawl
+        raise
+
+
+def _crawl(source: Source, question: Question, samples: int | None, given: dict[str, Any]) -> Crawl:
+    given = {name: value for name, value in given.items() if value is not None}
+    if given.pop("goal", "estimates") != "estimates":
+        raise InputError("estimate has no other goal than estimates.")
+    method = given.pop("method", None) or _default_method(question)
+    registry.user_function(method)
+    if question.pairs == "two_hop" and method in ("iwvs", "mhwvs"):
+        given.setdefault("target", "wedges")
+    direction = given.get("direction", "both")
+    refuse_biased(
+        why_no_estimates(name_of(method), given, direction, source.directed), question.advice
+    )
+    design = design_of(method, given)
+    _refuse_blind_spots(design, question)
+    check_ahead(question, source)
+    limited = bool(given.keys() & {"seconds", "calls", "nodes"})
+    if not (limited or samples or "steps" in given):
+        raise InputError("Give a budget: calls=, seconds=, nodes= or samples= (--calls, --time).")
+
+    follow_up = _follow_up(question, design)
+    if follow_up and follow_up.pairs == "all" and not samples:
+        follow_up = replace(follow_up, spacing=_STEPS_BETWEEN_SEARCHES)
+    stride = follow_up.stride(design) if follow_up else 1
+    if follow_up and not follow_up.pays(design):
+        follow_up = None
+    if samples:
+        draws = _draws_for(samples, question)
+        draws += burn_in(design, draws)
+        if follow_up:
+            draws = next(pairs for pairs in rounds() if pairs >= draws)
+        given["steps"] = min(draws * stride, given.get("steps", MAX_STEPS))
+    given.setdefault("seed", secrets.randbits(32))
+    if design.walks and isinstance(source, Simulator) and "start" not in given:
+        given["start"] = _random_starts(source, method, question, given)
+    return sample(source, method, follow_up=follow_up, **given)
+
+
+def _default_method(question: Question) -> str:
+    if question.pairs == "two_hop":
+        return "nrw"
+    # Each search should count as much as any other, so the walk is to visit all nodes alike.
+    return "mhrw" if question.pairs == "all" and question.paid_measure else GOALS["estimates"]
+
+
+def _random_starts(
+    source: Simulator, method: str, question: Question, given: dict[str, Any]
+) -> Any:
+    """In the largest component, as the account that a user would think of is."""
+    max_list, within = given.get("max_list"), given.get("within")
+    rows = populations.main_component(
+        source, max_list and checks.whole_number("max_list", max_list, 1), within
+    )
+    if len(rows) < 2:
+        return None
+    count = 2 if question.pairs == "all" else 1
+    if method in ("mrw", "frontier") and source.api.random_nodes:
+        count = checks.whole_number("walkers", given.get("walkers", 10), 1, 10**6)
+    rng = np.random.default_rng([checks.whole_number("seed", given["seed"], most=2**128), 2**32])
+    return (
+        source.graph.nodes["id"]
+        .gather(rng.choice(rows, min(count, len(rows)), replace=False))
+        .to_list()
+    )
+
+
+def _follow_up(question: Question, design: Design) -> FollowUp | None:
+    function = (
+        question.statistic if callable(question.statistic) and question.paid_measure else None
+    )
+    if question.kind.of == "pairs" and (question.pairs != "all" or question.paid_measure):
+        return FollowUp(str(question.pairs), question.paid_measure, function=function)
+    sizing = question.name == "num_nodes" and design.one_hop != PICKED
+    return FollowUp("one_hop") if question.kind.of == "ties" or sizing else None
+
+
+def _draws_for(samples: int, question: Question) -> int:
+    """A pair of any two nodes takes two visits, unless it is paid for on its own."""
+    return samples * (2 if question.pairs == "all" and not question.paid_measure else 1)
+
+
+def _refuse_blind_spots(design: Design, question: Question) -> None:
+    if design.chance == "wedges" and question.pairs != "two_hop":
+        refuse_biased("target='wedges' never draws a node with one neighbour", question.advice)
+
+
+def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estimate:
+    refuse_biased(crawl._objection, question.advice)
+    design = design_of(crawl.method, crawl.options)
+    _refuse_blind_spots(design, question)
+    reach = design.walks, design.chance != "one"
+    if crawl.is_census:
+        known = Known(crawl._driver)
+        population = known.readable
+        doubt = None
+        if design.walks:
+            starts = crawl._driver.starts
+            population = populations.reached_from(known, starts) if len(starts) else population
+            doubt = populations.walled_in(known, population, crawl)
+        count = int(population.sum())
+        answerer = Answerer(question, Census(known, population), None, doubt)
+        result = answerer.answer(populations.described(known, count, *reach))
+    else:
+        most = samples and _draws_for(samples, question)
+        drawn = Drawn(crawl, _follow_up(question, design), most, question.advice)
+        doubt = populations.doubt_about(drawn, crawl)
+        answerer = Answerer(question, drawn, design.independent, doubt)
+        result = answerer.answer(populations.described(drawn.known, None, *reach))
+        count = drawn.count
+    return replace(
+        result,
+        samples=count,
+        method=crawl.method,
+        calls=crawl.calls,
+        seconds=crawl.seconds,
+        crawl=crawl,
+    )

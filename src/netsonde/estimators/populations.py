@@ -1,0 +1,123 @@
+"""Whom a figure describes, and whether the crawl can speak for them."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from netsonde.crawl.result import Crawl
+from netsonde.estimators import collisions
+from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.known import Known, read_whole
+from netsonde.graph.core import Graph
+from netsonde.pages import codes
+from netsonde.pages.supply import Array
+from netsonde.sources.scope import Within
+from netsonde.sources.simulator import Simulator
+
+_LEAST_DRAWS = 30
+_LEAST_STEPS = 200
+_LEAST_STEPS_FROM_A_SHARED_START = 2000
+_LEFT_OUT = {
+    codes.CUT: "over max_list",
+    codes.HIDDEN: "with hidden lists",
+    codes.OUTSIDE: "outside the filter",
+    codes.OPTED_OUT: "opted out",
+}
+
+_main_components: WeakKeyDictionary[Graph, dict[tuple[object, ...], Array]] = WeakKeyDictionary()
+
+
+def main_component(source: Simulator, max_list: int | None, within: Within | None) -> Array:
+    """The rows of the largest set of nodes that one walk can reach."""
+    kept = _main_components.setdefault(source.graph, {}) if within is None else {}
+    key = source.private, source.hidden_lists, source.seed, max_list
+    if key not in kept:
+        known = read_whole(source, max_list, within)
+        sizes = np.bincount(known.components, known.readable)
+        kept.clear()
+        kept[key] = np.flatnonzero((known.components == sizes.argmax()) & known.readable)
+    return kept[key]
+
+
+def reached_from(known: Known, starts: Array) -> Array:
+    return np.asarray(np.isin(known.components, known.components[starts]) & known.readable)
+
+
+def described(known: Known, count: int | None, from_start: bool, linked: bool = False) -> str:
+    """With `count`, they have all been read."""
+    nodes = "nodes" if count is None else f"{count:,} node{'s' * (count != 1)}"
+    if from_start:
+        words = f"the {nodes} that can be reached from the start"
+    elif linked:
+        words = f"the {nodes} that have a neighbour"
+    else:
+        words = f"all {nodes}"
+    statuses = np.bincount(known.driver.pages.nodes["status"][: known.count])
+    left_out = [
+        f"{_LEFT_OUT.get(status, codes.STATUS_NAMES[status])}: {statuses[status]:,} met"
+        for status in np.flatnonzero(statuses).tolist()
+        if status > codes.EXPLORED
+    ]
+    return words + (
+        f", without those that cannot be read ({'; '.join(left_out)})" if left_out else ""
+    )
+
+
+def walled_in(known: Known, population: Array, crawl: Crawl) -> str | None:
+    """What is wrong with taking all that a walk could reach for the network."""
+    source, size = known.driver.source, int(population.sum())
+    if not crawl._driver.terms.scope and isinstance(source, Simulator):
+        small = 2 * size < len(main_component(source, crawl.max_list, None))
+    else:
+        refused = known.driver.pages.nodes["status"][: known.count]
+        small = size < 2 or size <= np.count_nonzero(
+            (refused > codes.EXPLORED) & (refused != codes.OUTSIDE)
+        )
+    if small:
+        return (
+            f"The start is cut off from the network: only {size:,} can be reached from it, and the "
+            "figure describes them alone. Choose another start."
+        )
+    return None
+
+
+def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
+    """What makes every figure of a crawl unreliable."""
+    known, visits, design = sample.known, sample.visits, sample.design
+    if visits.count < _LEAST_DRAWS:
+        return f"The crawl is too short: it has {visits.count} usable draws. Crawl for longer."
+    if design.independent:
+        return None
+    starts = crawl._driver.starts
+    walkers = max(len(starts), crawl.options.get("walkers", 1))
+    shared = walkers > max(len(starts), 1)
+    steps = crawl.steps // walkers
+    if steps < (_LEAST_STEPS_FROM_A_SHARED_START if shared else _LEAST_STEPS):
+        each = f"each of its {walkers} walkers" if walkers > 1 else "it"
+        fewer = ", or with one walker" * (walkers > 1)
+        return (
+            f"The crawl is too short: {each} took {steps:,} steps, too few to forget the start. "
+            f"Crawl for longer{fewer}."
+        )
+    if len(starts) > 1 and not _have_met(known, starts):
+        return (
+            "The walks never met, so their starts may lie in parts of the network that are not "
+            "connected. Crawl for longer, or from one start."
+        )
+    if design.walks and known.driver.meter["settled"] == known.count:
+        return walled_in(known, known.readable, crawl)
+    if collisions.lingers(visits.nodes, known.count):
+        return (
+            "The walk has not mixed: it keeps meeting the nodes it saw lately, and not those it "
+            "saw early on. Crawl for longer, or draw random nodes with uvs."
+        )
+    return None
+
+
+def _have_met(known: Known, starts: Array) -> bool:
+    """Listing the same node is enough, unless that one cannot be read."""
+    from scipy.sparse.csgraph import connected_components
+
+    passable = known.driver.pages.nodes["status"][: known.count] <= codes.EXPLORED
+    labels = connected_components(known.lists.matrix(columns=passable), directed=False)[1]
+    return len(set(labels[starts].tolist())) == 1

@@ -1,0 +1,84 @@
+"""What is asked, checked before any call is spent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from netsonde import checks
+from netsonde.crawl.designs import advice
+from netsonde.crawl.follow_up import HOPS
+from netsonde.errors import InputError
+from netsonde.estimators.measures import name_of, reads_network
+from netsonde.estimators.names import STATISTICS, Kind
+from netsonde.sources.scope import Scope, Within
+
+Statistic = str | Callable[..., object]
+
+
+@dataclass
+class Question:
+    statistic: Statistic
+    attribute: str | pl.Expr | None = None
+    attributes: object = None
+    missing: str = "drop"
+    where: Within | None = None
+    by: str | None = None
+    degree: str | None = None
+    pairs: str | None = None
+    numeric: bool | None = None
+    cumulative: bool = False
+    values: Sequence[Any] | None = None
+
+    def __post_init__(self) -> None:
+        if callable(self.statistic):
+            self.name, self.kind = (
+                name_of(self.statistic),
+                Kind("pairs", options="cumulative values"),
+            )
+            reads_network(self.statistic)
+        else:
+            self.name = checks.one_of("statistic", self.statistic, STATISTICS)
+            self.kind = STATISTICS[self.name]
+        options = self.kind.options.split() + ["pairs"] * (self.kind.of == "pairs")
+        for name in "attribute", "pairs", "numeric", "values", "cumulative":
+            value = getattr(self, name)
+            if value is not None and value is not False and name not in options:
+                raise InputError(f"{self.name} takes no {name}.")
+        if self.name == "common_interests" and self.attribute is None:
+            self.attribute = "interests"
+        if self.kind.needs_attribute and self.attribute is None:
+            raise InputError(
+                f"{self.name} needs the name of an attribute: attribute= (--attribute)."
+            )
+        if not isinstance(self.attribute, str | pl.Expr | None):
+            raise InputError("attribute takes a name or a Polars expression.")
+        if not isinstance(self.by, str | None):
+            raise InputError("by takes the name of one attribute.")
+        if isinstance(self.values, str | int | float):
+            self.values = [self.values]
+        if self.kind.of == "pairs":
+            self.pairs = checks.one_of("pairs", self.pairs or "all", HOPS)
+        if self.degree is not None:
+            checks.one_of("degree", self.degree, ("in", "out", "total"))
+        if self.where is not None:
+            Scope(self.where, "where")
+        self.cumulative = checks.flag("cumulative", self.cumulative) or self.name == "degree_ccdf"
+        checks.one_of("missing", self.missing, ("drop", "keep", "error"))
+        if self.missing == "keep" and self.name != "distribution":
+            raise InputError(
+                "missing='keep' gives missing values a row, so only distribution takes it."
+            )
+
+    @property
+    def paid_measure(self) -> str | None:
+        """The name of what must be found out of each pair, if its two nodes' lists do not tell."""
+        if callable(self.statistic):
+            return self.name if reads_network(self.statistic) else None
+        return "distance" if self.kind.searches and self.pairs == "all" else None
+
+    @property
+    def advice(self) -> str:
+        attribute = self.attribute if isinstance(self.attribute, str) else None
+        return advice(self.name.removesuffix("()"), pairs=self.pairs, attribute=attribute)

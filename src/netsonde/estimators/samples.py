@@ -1,0 +1,62 @@
+"""What statistics are computed from: weighted nodes and weighted pairs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.known import Known
+from netsonde.estimators.lists import Lists
+from netsonde.pages.supply import Array
+
+
+class Pairs(NamedTuple):
+    """The order of a pair's ends means nothing."""
+
+    firsts: Array
+    seconds: Array
+    weighted: Weighted
+
+    def among(self, members: Array | None) -> Weighted:
+        return self.weighted.times(
+            None if members is None else members[self.firsts] & members[self.seconds]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A number for each pair of nodes. NaN leaves the pair out."""
+
+    name: str
+    of_pairs: Callable[[Array, Array], Array] | None = None
+    """None if it needs more than the two nodes' own lists."""
+    shared: Lists | None = None
+    """If it counts what the two nodes' lists have in common: those lists."""
+    labels: Array | None = None
+    """If it asks whether the two nodes have the same label: those labels."""
+    function: Callable[..., object] | None = None
+    """The user's, if it reads the network."""
+
+
+class Sample(ABC):
+    """Totals over its nodes and over its ties share one constant, a tie counting at both ends."""
+
+    known: Known
+
+    @abstractmethod
+    def nodes(self) -> Weighted: ...
+
+    @abstractmethod
+    def ties(self) -> Pairs:
+        """Neighbours that are both readable, whatever the direction."""
+
+    @abstractmethod
+    def constant(self) -> tuple[Figure, float]:
+        """The factor on every total, and how many collisions it rests on at best."""
+
+    @abstractmethod
+    def measured(
+        self, pairs: str, measure: Measure, members: Array | None
+    ) -> tuple[Array, Weighted]:
+        """Values, and the weights of the pairs of members that have them."""

@@ -1,0 +1,264 @@
+"""Each statistic, as a small function of weighted nodes or pairs.
+
+The same functions give estimates and exact values: only the sample differs.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from netsonde.errors import InputError
+from netsonde.estimators import measures
+from netsonde.estimators.columns import MOST_VALUES, Columns, categories, item_lists, numbers
+from netsonde.estimators.figures import Figure, Quantity, Weighted
+from netsonde.estimators.lists import times_listed
+from netsonde.estimators.questions import Question
+from netsonde.estimators.samples import Measure, Sample
+from netsonde.pages.supply import Array
+
+
+class Finding(NamedTuple):
+    """One figure, the shares of some values, or both."""
+
+    single: Quantity | None
+    values: pl.Series | None = None
+    shares: Quantity | None = None
+
+
+class Subject:
+    """A question and the sample to answer it from. `members` marks a subgroup; None is everyone."""
+
+    def __init__(self, question: Question, sample: Sample, exact: bool) -> None:
+        self.question, self.sample, self.known, self.exact = question, sample, sample.known, exact
+        self.columns = Columns(
+            sample.known, question.attributes, question.attribute, question.degree
+        )
+
+    def find(self, members: Array | None) -> Finding:
+        if self.has_value is not None and self.question.missing != "keep":
+            members = self.has_value if members is None else members & self.has_value
+        statistic = _of_pairs if self.question.kind.of == "pairs" else _BY_NAME[self.question.name]
+        found = statistic(self, members)
+        return found if isinstance(found, Finding) else Finding(found)
+
+    def nodes(self, members: Array | None) -> Weighted:
+        return self.sample.nodes().times(members)
+
+    @cached_property
+    def degrees(self) -> Array:
+        return self.known.degrees(self.question.degree)
+
+    @cached_property
+    def column(self) -> pl.Series:
+        assert self.question.attribute is not None
+        return self.columns.get(self.question.attribute)
+
+    @cached_property
+    def has_value(self) -> Array | None:
+        if self.question.attribute is None or not self.column.null_count():
+            return None
+        return self.column.is_not_null().to_numpy()
+
+    @cached_property
+    def triangles(self) -> Array:
+        """For each tie, how many triangles it is in."""
+        return self.known.common_neighbors(*self.sample.ties()[:2])
+
+    @cached_property
+    def constant(self) -> tuple[Figure, float]:
+        return self.sample.constant()
+
+    @cached_property
+    def measure(self) -> Measure:
+        question, known = self.question, self.known
+        if callable(question.statistic):
+            return measures.own(known, question.statistic)
+        if question.kind.searches:
+            return measures.distance(known, str(question.pairs))
+        if question.name == "homophily":
+            return measures.likeness(categories(self.column)[1])
+        by_interest = question.name == "common_interests"
+        return measures.overlap(item_lists(self.column) if by_interest else known.neighbors)
+
+
+def mean_degree(subject: Subject, members: Array | None) -> Quantity:
+    return subject.nodes(members).mean(subject.degrees)
+
+
+def degree_distribution(subject: Subject, members: Array | None) -> Finding:
+    return _of_numbers(subject, subject.degrees, subject.nodes(members))
+
+
+def mean(subject: Subject, members: Array | None) -> Quantity:
+    return subject.nodes(members).mean(numbers(subject.column))
+
+
+def distribution(subject: Subject, members: Array | None) -> Finding:
+    nodes, column = subject.nodes(members), subject.column
+    if subject.question.cumulative:
+        return _of_numbers(subject, numbers(column) * 1, nodes)._replace(single=None)
+    # An estimate also has a row for each value that is known to exist, visited or not.
+    among = nodes.observed
+    if not subject.exact:
+        valued = column.is_not_null().to_numpy()
+        among = among | valued if column.n_unique() <= _FEW_VALUES else among
+    return _of_categories(subject, column, among, nodes)
+
+
+def num_nodes(subject: Subject, members: Array | None) -> Quantity:
+    return _counted(subject, subject.nodes(members).total())
+
+
+def num_edges(subject: Subject, members: Array | None) -> Quantity:
+    ties = subject.sample.ties()
+    arcs = subject.known.arcs(*ties[:2]) if subject.known.directed else None
+    return _counted(subject, ties.among(members).total(arcs) / 2)
+
+
+def reciprocity(subject: Subject, members: Array | None) -> Quantity:
+    """The share of arcs that are returned."""
+    if not subject.known.directed:
+        raise InputError("reciprocity needs a directed network.")
+    arcs = subject.known.degrees()
+    returned = 2 * (arcs - subject.known.neighbors.sizes)
+    return subject.nodes(members).times(arcs).mean(returned / np.maximum(arcs, 1), share=True)
+
+
+def clustering(subject: Subject, members: Array | None) -> Quantity:
+    """The mean over nodes of the share of their pairs of neighbours that are neighbours too."""
+    degrees = subject.known.neighbors.sizes.astype(float)
+    by_ties = _closure(subject, members, 1 / np.maximum(degrees, 1))
+    linked = subject.nodes(members).mean(degrees > 0).figure
+    return replace(by_ties, figure=by_ties.figure * linked)
+
+
+def transitivity(subject: Subject, members: Array | None) -> Quantity:
+    """The share of two-step paths whose ends are neighbours."""
+    return _closure(subject, members, subject.known.neighbors.sizes - 1.0)
+
+
+def _closure(subject: Subject, members: Array | None, weights: Array) -> Quantity:
+    """A tie's triangles over its end's other neighbours, averaged with those weights by end."""
+    firsts, seconds, ties = subject.sample.ties()
+    weights = weights if members is None else weights * members
+    per_triangle = weights / np.maximum(subject.known.neighbors.sizes - 1.0, 1)
+    both = weights.take(firsts) + weights.take(seconds)
+    closed = subject.triangles * (per_triangle.take(firsts) + per_triangle.take(seconds))
+    return ties.times(both).mean(np.nan_to_num(closed / both), share=True)
+
+
+def assortativity(subject: Subject, members: Array | None) -> Quantity:
+    """Newman's coefficient, over arcs from source to target."""
+    question, known = subject.question, subject.known
+    firsts, seconds, _ = pairs = subject.sample.ties()
+    ties = pairs.among(members)
+    ways = [(firsts, seconds, ties), (seconds, firsts, ties)]
+    if known.directed:
+        ways = [(u, v, ties.times(times_listed(known.out_lists, u, v))) for u, v, _ in ways]
+    weight = ways[0][2].total() + ways[1][2].total()
+
+    def average(total: Callable[[Array, Array, Weighted], Figure]) -> Figure:
+        return (total(*ways[0]) + total(*ways[1])) / weight
+
+    numeric = question.numeric
+    if question.attribute is None:
+        own = question.degree
+        at_source, at_target = known.degrees(own or "out"), known.degrees(own or "in")
+    elif subject.column.dtype.is_float() if numeric is None else numeric:
+        at_source = at_target = numbers(subject.column)
+    else:
+        ends = np.zeros(known.count, bool)
+        ends[firsts] = ends[seconds] = True
+        values, labels = categories(subject.column, ends)
+        count = _not_too_many(subject.column.name, values)
+        same = average(lambda u, v, w: w.total(labels[u] == labels[v]))
+        sources = average(lambda u, v, w: w.totals_by(labels[u], count))
+        chance = (sources * average(lambda u, v, w: w.totals_by(labels[v], count))).sum()
+        spread = same.value * (1 - same.value) / (1 - chance.value) ** 2
+        return Quantity((same - chance) / (1 - chance), spread, ties.size, (-1, 1))
+    # Centred first, since large values such as dates would cancel.
+    x = at_source - average(lambda u, v, w: w.total(at_source[u])).value
+    y = at_target - average(lambda u, v, w: w.total(at_target[v])).value
+    squares = average(lambda u, v, w: w.total(x[u] ** 2)) * average(
+        lambda u, v, w: w.total(y[v] ** 2)
+    )
+    correlation = average(lambda u, v, w: w.total(x[u] * y[v])) / squares**0.5
+    return Quantity(correlation, (1 - correlation.value**2) ** 2, ties.size, (-1, 1))
+
+
+def _of_pairs(subject: Subject, members: Array | None) -> Finding:
+    question = subject.question
+    values, weighted = subject.sample.measured(str(question.pairs), subject.measure, members)
+    if question.name in ("mean_distance", "homophily"):
+        return Finding(weighted.mean(values))
+    return _of_numbers(subject, values, weighted)
+
+
+def _of_numbers(subject: Subject, values: Array, weighted: Weighted) -> Finding:
+    """The mean, and a row for each value. An estimate has one for each gap between whole numbers."""
+    question, average = subject.question, weighted.mean(values)
+    seen = values[weighted.observed]
+    least, most = (seen.min(), seen.max()) if len(seen) else (0, -1)
+    if values.dtype.kind not in "iu" or int(most) - int(least) >= MOST_VALUES or question.values:
+        column = pl.Series("value", values)
+        if callable(question.statistic) and len(np.unique(seen)) > MOST_VALUES:
+            return Finding(average)
+        return _of_categories(subject, column, weighted.observed, weighted)._replace(single=average)
+    rows = np.arange(int(least), int(most) + 1)
+    present = np.bincount(seen - least, minlength=len(rows)) > 0
+    # Only values that occur get batches of their own; the gaps share one more.
+    places = np.where(present, present.cumsum() - 1, present.sum())
+    if question.cumulative:
+        places = present.cumsum() - present
+    labels = np.append(places, 0).take(values.astype(np.int64) - int(least), mode="clip")
+    shares = weighted.shares(labels, int(present.sum()) + 1, question.cumulative)
+    shown = present if subject.exact else slice(None)
+    return Finding(average, pl.Series("value", rows[shown]), shares.rows(places[shown]))
+
+
+def _of_categories(
+    subject: Subject, column: pl.Series, among: Array, weighted: Weighted
+) -> Finding:
+    if (wanted := subject.question.values) is not None:
+        try:
+            more = pl.Series(list(wanted), strict=False).cast(column.dtype)
+        except (TypeError, pl.exceptions.PolarsError):
+            raise InputError(f"values must be like the others, which are {column.dtype}.") from None
+        column = pl.concat([column, more.alias(column.name)])
+        among = np.append(among, np.ones(len(more), bool))
+    values, labels = categories(column, among)
+    count = max(_not_too_many(column.name, values), 1)
+    shares = weighted.shares(labels.clip(0), count, subject.question.cumulative)
+    return Finding(None, values.alias("value"), shares.rows(np.arange(len(values))))
+
+
+def _not_too_many(name: str, values: pl.Series) -> int:
+    if len(values) > MOST_VALUES:
+        raise InputError(
+            f"{name!r} has {len(values):,} different values, and at most {MOST_VALUES:,} can be "
+            "categories. Group them with a Polars expression, or take them as numbers."
+        )
+    return len(values)
+
+
+def _counted(subject: Subject, total: Figure) -> Quantity:
+    constant, collisions = subject.constant
+    count = total / constant
+    return Quantity(count, count.value**2, collisions, (0, np.inf), "log")
+
+
+_FEW_VALUES = 100
+_BY_NAME: dict[str, Callable[[Subject, Array | None], Quantity | Finding]] = {
+    "degree_ccdf": degree_distribution,
+    **{
+        function.__name__: function
+        for function in (
+            *(mean_degree, degree_distribution, num_nodes, num_edges, clustering),
+            *(transitivity, reciprocity, mean, distribution, assortativity),
+        )
+    },
+}

@@ -1,0 +1,91 @@
+"""The neighbourhood random walk (Towsley's slides): a walk whose states are edges.
+
+Each move puts two nodes in the trace: the end that it kept, and then the other end.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netsonde.compiled import inline, kernel
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.chance import below
+from netsonde.pages.need import need_step, visit
+from netsonde.pages.supply import Array
+from netsonde.strategies.walking import Walk, more_to_find, pass_turn, side_of, walkable
+
+# The edge is on list `side` of `kept`. Until a first edge is found, both ends are the start.
+_WALKER = fields(i8="kept other side target slot")
+_WALK = fields(i8="turn", b1="halfway")
+
+
+class _State(NamedTuple):
+    walk: Record
+    walkers: Array
+
+
+@kernel
+def _walk(pages: Pages, state: _State) -> None:
+    walk, walkers = state
+    while True:
+        walker = walkers[walk.turn]
+        if walker.target < 0:
+            _aim(pages, walker)
+        if not need_step(pages, walker.target):
+            return
+        if not walk.halfway:
+            visit(pages, walker.kept, walk.turn)
+            walk.halfway = True
+            continue
+        if walker.slot >= 0 and walkable(pages, walker.target):
+            walker.other, walker.side = walker.target, side_of(pages, walker.kept, walker.slot)
+        visit(pages, walker.other, walk.turn)
+        if not more_to_find(pages):
+            return
+        walker.target, walk.halfway = codes.UNKNOWN, False
+        pass_turn(walk, walkers)
+
+
+@inline
+def _aim(pages: Pages, walker: Record) -> None:
+    """Pick any entry of either end but the edge's own, and keep the end that lists it."""
+    two_lists = pages.meter.last_side - pages.meter.first_side
+    # Of a crawl in one direction only one end lists the edge, and no estimate is made.
+    barring = two_lists or not pages.meter.directed
+    while True:
+        first = np.int64(pages.nodes[walker.kept].size)
+        both = first + pages.nodes[walker.other].size
+        if barring and both == 2 and walker.kept != walker.other:
+            walker.target, walker.slot = walker.other, codes.UNKNOWN
+            return
+        entry = below(pages.meter, both)
+        if entry >= first:
+            entry -= first
+            walker.kept, walker.other = walker.other, walker.kept
+            walker.side ^= two_lists
+        walker.slot = pages.nodes[walker.kept].start + entry
+        walker.target = pages.slots[walker.slot]
+        own = (
+            walker.target == walker.other
+            and side_of(pages, walker.kept, walker.slot) == walker.side
+        )
+        if not (barring and own):
+            return
+
+
+@dataclass
+class NeighborhoodWalk(Walk):
+    """Moves from an edge to a random other edge at either of its ends."""
+
+    kernel = staticmethod(_walk)
+
+    def state(self, starts: Array, room: Room) -> _State:
+        walkers = np.zeros(len(starts), _WALKER)
+        walkers["kept"] = walkers["other"] = starts
+        walkers["target"] = codes.UNKNOWN
+        return _State(record(_WALK), walkers)
+
+    def origins(self, state: Any) -> Array:
+        return np.append(state.walkers["kept"], state.walkers["other"])
