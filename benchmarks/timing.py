@@ -23,6 +23,14 @@ def side_by_side(contenders, rounds, in_a_row=False):
     return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
 
 
+def once(run):
+    """The seconds of one run, for a peer that takes too long to repeat."""
+    gc.collect()
+    started = time.perf_counter()
+    run(0)
+    return time.perf_counter() - started
+
+
 def heading(peer, title=""):
     print(f"\n{title:34}{'netsonde':>12}{peer:>22}{'ratio':>9}  target", flush=True)
 

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from netsonde.crawl.result import Crawl as Crawl
     from netsonde.crawl.resuming import resume as resume
     from netsonde.crawl.sampling import sample as sample
+    from netsonde.estimators.accuracy import nmse as nmse
     from netsonde.estimators.estimating import estimate as estimate
     from netsonde.estimators.exact_values import exact as exact
+    from netsonde.estimators.interests import add_interests as add_interests
+    from netsonde.estimators.mixing import mixing_time as mixing_time
     from netsonde.estimators.result import Estimate as Estimate
     from netsonde.graph.convert import as_graph as as_graph
     from netsonde.graph.core import Graph as Graph
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from netsonde.pages.api import Api as Api
     from netsonde.pages.messages import Page as Page
     from netsonde.pages.messages import Request as Request
+    from netsonde.report.plots import plot as plot
     from netsonde.sources.function import from_function as from_function
     from netsonde.sources.services import connect as connect
     from netsonde.sources.simulator import simulate as simulate
@@ -38,13 +42,17 @@ _HOMES = {
     "Page": "pages.messages",
     "Progress": "crawl.driver",
     "Request": "pages.messages",
+    "add_interests": "estimators.interests",
     "as_graph": "graph.convert",
     "connect": "sources.services",
     "describe": "graph.summary",
     "estimate": "estimators.estimating",
     "exact": "estimators.exact_values",
     "from_function": "sources.function",
+    "mixing_time": "estimators.mixing",
+    "nmse": "estimators.accuracy",
     "open_crawl": "crawl.playback",
+    "plot": "report.plots",
     "read_graph": "graph.read",
     "register": "strategies.registry",
     "resume": "crawl.resuming",

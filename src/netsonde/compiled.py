@@ -14,12 +14,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+wide = cast(Callable[[Any], int], np.int64)
+"""For kernels, where `int` leaves a narrow or unsigned integer as it is."""
 
 
 def kernel(function: Function) -> Function:
@@ -64,6 +68,12 @@ def fma(typing_context: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z, rounded once. For kernels only."""
     double = numba.float64
     return double(double, double, double), lambda _, builder, __, values: builder.fma(*values)
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def ones(typing_context: Any, word: Any) -> Any:
+    """How many bits of a 64-bit word are set. For kernels only."""
+    return numba.int64(numba.uint64), lambda _, builder, __, values: builder.ctpop(*values)
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]

@@ -184,3 +184,11 @@ def test_a_store_of_format_1_opens_and_resumes():
     assert edges == {"ab": 2, "bc": 1, "ca": 3, "ad": 1, "de": 5, "ea": 1, "bf": 1}
     source = ns.from_function(pytest.fail, crawl.api, directed=True)
     assert ns.resume("c.db", source, steps=90).steps == 90
+
+
+def test_a_graph_of_text_ids_and_no_attributes_can_be_stored(tmp_path):
+    graph = ns.as_graph(social().edges)
+    stored, plain = (
+        ns.sample(graph, "bfs", "n9", calls=30, store=s) for s in (tmp_path / "c", None)
+    )
+    assert stored.graph.edges.equals(plain.graph.edges)

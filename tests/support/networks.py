@@ -30,3 +30,10 @@ def from_edges(edges, directed=False):
 def edge_set(graph):
     pairs = graph.edges.select("source", "target").iter_rows()
     return {pair if graph.directed else frozenset(pair) for pair in pairs}
+
+
+def imperfect(graph, api=None, **more):
+    """Behind a paged API with every fault that the simulator has."""
+    api = api or ns.Api(4, reveals="degree", random_nodes=True)
+    faults = {"private": 0.15, "hidden_lists": 0.05, "count_error": 0.3, "short_pages": 0.2}
+    return ns.simulate(graph, api, order="degree", **faults | more)

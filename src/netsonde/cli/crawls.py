@@ -2,13 +2,15 @@
 
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from netsonde.cli import options
 from netsonde.cli.output import note, print_facts, print_json, some_of
 from netsonde.cli.progress import crawling, working
 from netsonde.durations import format_duration
@@ -66,9 +68,7 @@ class Output:
             raise InputError("--keep names the attributes that --pseudonymize leaves in.")
         if self.out is None and (self.selection or self.pseudonymize):
             raise InputError("Name the file to write, with --out.")
-        for target in check_target(self.out) if self.out else ():
-            if target.resolve() in [path.expanduser().resolve() for path in inputs if path]:
-                raise InputError(f"--out would overwrite {target}. Choose another name.")
+        options.refuse_overwriting(check_target(self.out) if self.out else (), inputs)
 
     def write(self, crawl: "Crawl") -> list[Path]:
         if self.out is None:
@@ -85,28 +85,48 @@ class Output:
 def allow_own_method(method: str | None) -> None:
     """Also refuses an unknown one, before any file is read."""
     if method is not None:
-        if ":" in method:
-            sys.path.append(str(Path.cwd()))
-        registry.user_function(method)
+        own_function(method)
 
 
-def crawl_and_report(run: Callable[[Any], "Crawl"], output: Output, json: bool) -> None:
+def own_function(name: str) -> Any:
+    """A module:function may be in the current folder."""
+    if ":" in name:
+        sys.path.append(str(Path.cwd()))
+    return registry.user_function(name)
+
+
+@contextmanager
+def pausing() -> Iterator[Callable[[Any], None]]:
+    """Shows a crawl's progress, and if it fails says how to go on."""
     try:
         with crawling() as progress:
-            crawl = run(progress)
+            yield progress
     except NetsondeError as error:
         if error.store is None:
+            if store := getattr(error.crawl, "store", None):
+                note(f"The crawl is kept in {store}, and can be asked again for free.")
             raise
         note(f"Error: {error}")
         note(f"The crawl is paused. Go on with: {_resuming(error.crawl, error.store)}")
         if isinstance(error, SourceError) and "token" not in str(error):
             note("If it is only this page that fails, add --skip to leave it out.")
         raise Exit(1) from None
+
+
+def say_how_it_stopped(crawl: "Crawl") -> bool:
+    """True if it was interrupted."""
     interrupted = crawl.stop_reason == "interrupted"
     if interrupted and crawl.store:
         note(f"Interrupted. Go on with: {_resuming(crawl, crawl.store)}")
     if "unreachable" in crawl.statuses:
         note("Some servers did not answer. To try their accounts again, resume with --retry.")
+    return interrupted
+
+
+def crawl_and_report(run: Callable[[Any], "Crawl"], output: Output, json: bool) -> None:
+    with pausing() as progress:
+        crawl = run(progress)
+    interrupted = say_how_it_stopped(crawl)
     output.write(crawl)
     print_crawl(crawl, json)
     if interrupted:

@@ -1,6 +1,8 @@
 """Options that several commands take."""
 
 import json
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -25,3 +27,19 @@ def typed(text: str) -> Any:
         return json.loads(text.lower() if text in ("True", "False") else text)
     except ValueError:
         return text
+
+
+def choices(name: str, settings: list[str] | None) -> dict[str, list[str]] | None:
+    """For each key of `key=value`, the values given."""
+    wanted: dict[str, list[str]] = {}
+    for key, value in pairs(name, settings):
+        wanted.setdefault(key, []).append(value)
+    return wanted or None
+
+
+def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    taken = {path.expanduser().resolve() for path in inputs if path}
+    for target in targets:
+        if target.resolve() in taken:
+            raise InputError(f"That would overwrite {target}. Choose another name.")
+        taken.add(target.resolve())

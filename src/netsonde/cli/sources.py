@@ -17,6 +17,8 @@ from netsonde.sources.services import SERVICES, connect, names_a_service
 if TYPE_CHECKING:
     from netsonde.sources.base import Source
 
+SOURCES = f"A graph file, an API's TOML file, or one of {', '.join(SERVICES)}."
+
 
 @dataclass(frozen=True)
 class Connection:
@@ -70,9 +72,9 @@ def open_source(
     name: str, connection: Connection, simulation: Simulation, reading: Reading
 ) -> "Source":
     if names_a_service(name):
-        _refuse_given("a graph file", simulation, reading)
+        refuse_given("a graph file", simulation, reading)
         return connect(name, **connection.arguments())
-    _refuse_given("a live service", connection)
+    refuse_given("a live service", connection)
     if not Path(name).expanduser().exists() and name.isalpha():
         checks.one_of("file or service", name, SERVICES)
     return simulated(name, simulation, reading)
@@ -100,7 +102,7 @@ def simulated(path: str, simulation: Simulation, reading: Reading) -> "Source":
     return source
 
 
-def _refuse_given(kind: str, *groups: Any) -> None:
+def refuse_given(kind: str, *groups: Any) -> None:
     for group in groups:
         for field in dataclasses.fields(group):
             if getattr(group, field.name) not in (field.default, []):

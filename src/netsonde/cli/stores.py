@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from netsonde.cli import options
 from netsonde.cli.budgets import Budget
-from netsonde.cli.crawls import Output, allow_own_method, crawl_and_report
+from netsonde.cli.crawls import Output, allow_own_method, crawl_and_report, own_function
 from netsonde.cli.output import print_json
 from netsonde.cli.reading import Reading
 from netsonde.cli.sources import Connection, Simulation, simulated
@@ -30,6 +30,10 @@ def resume(
     method: Annotated[
         str | None, Option(metavar="NAME", help="Your own module:function, if the crawl used one.")
     ] = None,
+    statistic: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Your own module:function of pairs, if estimate used one."),
+    ] = None,
     connection: Connection,
     json: options.Json = False,
 ) -> None:
@@ -51,6 +55,7 @@ def resume(
             store,
             source,
             method=method,
+            statistic=own_function(statistic) if statistic else None,
             progress=progress,
             skip=skip,
             retry=retry,

@@ -29,6 +29,14 @@ class Design(NamedTuple):
     independent: bool = False
 
     @property
+    def blind_spot(self) -> str | None:
+        """Why it describes only two-hop pairs, if so."""
+        return (
+            "target='wedges' never draws a node with one neighbour" * (self.chance == "wedges")
+            or None
+        )
+
+    @property
     def all(self) -> int:
         return PREVIOUS if self.independent and self.one_hop != ENDS else EARLIER
 
@@ -67,7 +75,7 @@ def refuse_biased(objection: str | None, instead: str) -> None:
     if objection:
         raise InputError(
             f"This crawl gives no estimates of the whole network, because {objection}. "
-            f"This would: {instead}"
+            f"For one, run {instead}"
         )
 
 

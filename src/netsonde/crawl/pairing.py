@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import helper, inline, kernel, view
+from netsonde.compiled import helper, inline, kernel, view, wide
 from netsonde.crawl import designs
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, fields
@@ -47,7 +47,7 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
     rule = state.rule
     while rule.done < stop:
         pair, step = rule.done, (rule.done + 1) * rule.stride - 1
-        here, last = np.int64(pages.trace[step]), state.last[pages.walkers[step]]
+        here, last = wide(pages.trace[step]), state.last[pages.walkers[step]]
         key = scramble(rule.seed + GOLDEN * np.uint64(step))
         if rule.hops == 0:
             first, second, odds = _any_pair(pages, state, step, key)
@@ -90,32 +90,33 @@ def _any_pair(pages: Pages, state: Pairing, step: int, key: np.uint64) -> tuple[
     state.earlier[state.rule.done] = earlier
     if state.rule.done < state.rule.lead:
         return NOBODY, NOBODY, 0.0
-    return np.int64(pages.trace[step]), np.int64(pages.trace[earlier]), 1.0  # type: ignore[return-value]
+    return wide(pages.trace[step]), wide(pages.trace[earlier]), 1.0
 
 
 @inline
 def _picked(pages: Pages, here: int, hops: int, key: np.uint64) -> tuple[int, int, float]:
     node = pages.nodes[here]
-    degree = np.int64(node.size)
+    degree = wide(node.size)
     if node.status != codes.EXPLORED or degree < hops:
         return NOBODY, NOBODY, 0.0
     entry = int(fraction(key) * degree)
-    neighbor = np.int64(pages.slots[node.start + entry])
+    neighbor = wide(pages.slots[node.start + entry])
     if hops == 1:
-        return here, neighbor, float(degree)  # type: ignore[return-value]
+        return here, neighbor, float(degree)
     other = int(fraction(scramble(key)) * (degree - 1))
     other += other >= entry
-    return neighbor, np.int64(pages.slots[node.start + other]), degree * (degree - 1.0)  # type: ignore[return-value]
+    return neighbor, wide(pages.slots[node.start + other]), degree * (degree - 1.0)
 
 
 @inline
 def _by_edges(hops: int, kept: int, here: int, last: Array) -> tuple[int, int, float]:
+    if kept == here:
+        return STAYED, STAYED, 0.0
     if hops == 1:
         return kept, here, 1.0
     if last[0] < 0 or last[0] == last[1]:
         return NOBODY, NOBODY, 0.0
-    dropped = last[0] + last[1] - kept
-    return STAYED if dropped == here else dropped, here, 1.0
+    return last[0] + last[1] - kept, here, 1.0
 
 
 @inline

@@ -148,13 +148,13 @@ class Crawl:
         The weights add up to one. The batches are stretches of the crawl, to be taken as clusters.
         """
         refuse_biased(self._objection, advice("STATISTIC"))
+        design = design_of(self.method, self.options)
+        refuse_biased(design.blind_spot, advice("STATISTIC"))
         if self.is_census:
             nodes = self._pages.explored[: self.num_explored]
             weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
         else:
-            visits = Visits.after_burn_in(
-                self._pages, design_of(self.method, self.options), self.steps
-            )
+            visits = Visits.after_burn_in(self._pages, design, self.steps)
             nodes, weights = visits.nodes, visits.weights
             batches = np.arange(len(nodes)) * _EXPORTED_BATCHES // max(len(nodes), 1)
         table = pl.DataFrame({"id": nodes, "weight": weights, "batch": batches})

@@ -85,8 +85,9 @@ class Visits:
         """By step of a trace of edges: one over the number of edges adjacent to its edge."""
         steps = int(self._pages.meter["steps"])
         ends = self._pages.trace[: steps - steps % 2].reshape(-1, 2)
-        adjacent = self._degrees.take(ends[:, 0]) + self._degrees.take(ends[:, 1]) - 2
-        weights = (ends[:, 0] != ends[:, 1]) / np.maximum(adjacent, 1)
+        first, second = (self._degrees.take(ends[:, end]) - 1 for end in range(2))
+        # An edge with one end is in the trace twice, so that end counts double here too.
+        weights = 1 / np.maximum(first + second, 1)
         return np.append(weights.repeat(2), 0)
 
     @cached_property

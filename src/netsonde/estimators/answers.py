@@ -42,16 +42,18 @@ class Answerer:
         single, table = self._rows(finding, question.name)
         if question.by is not None:
             table = self._by_group(question.by, members, table)
+        if members is not None:
+            population += ", in the subgroup asked for"
         if missing and question.missing == "drop":
             population += f", but for the {missing:.1%} without a value"
         result = Estimate(
             question.name,
-            _label(question),
+            _label(question, question.name == "assortativity" and subject.numeric),
             table=table,
             population=population,
             exact=subject.exact,
             missing=missing,
-            unseen=None if subject.exact or not finding.shares else self._unseen(finding.shares),
+            unseen=self._unseen(finding.shares) if finding.shares and not subject.exact else None,
             **_headline(single, table),
         )
         if question.name != "distance":
@@ -98,7 +100,7 @@ class Answerer:
         if name == "effective_diameter":
             row = self._table(self._quantile(finding))
             return row, row
-        single = finding.single and self._table(self._bounds(finding.single))
+        single = self._table(self._bounds(finding.single)) if finding.single else None
         if finding.shares is None or finding.values is None:
             assert single is not None
             return single, single
@@ -120,7 +122,8 @@ class Answerer:
         value, low, high = (values[share > beyond].max(initial=values[0]) for share in at_least[:3])
         if not self._subject.exact and self._unseen(shares) > beyond:
             high = math.inf
-        return Bounds(*np.array([[value], [low], [high]], float), *mean[3:])
+        ends = np.array([[value], [low], [high]], float)
+        return mean._replace(value=ends[0], low=ends[1], high=ends[2])
 
     def _bounds(self, quantity: Quantity) -> Bounds:
         if self._independent is None:
@@ -128,8 +131,11 @@ class Answerer:
         return intervals.bounds(quantity, self._independent)
 
     def _unseen(self, shares: Quantity) -> float:
-        nothing = shares.figure.sum() * 0
-        return float(self._bounds(replace(shares, figure=nothing, spread=0.0)).high[0])
+        if not len(shares.figure.value):
+            return 1.0
+        figure = shares.figure[np.append(np.arange(len(shares.figure.value)), 0)]
+        figure.value[-1] = figure.parts[-1] = 0
+        return float(self._bounds(replace(shares, figure=figure, spread=0.0)).high[-1])
 
     def _table(self, bounds: Bounds) -> pl.DataFrame:
         reasons = [self._doubt or reason for reason in bounds.reason.tolist()]
@@ -153,15 +159,19 @@ def _headline(single: pl.DataFrame | None, table: pl.DataFrame) -> dict[str, Any
     return blank | {name: row[name] for name in ("reliable", "reason", "effective_size")}
 
 
-def _label(question: Question) -> str:
+def _label(question: Question, numeric: bool = False) -> str:
     words = question.name.replace("num_", "number of ").replace("ccdf", "CCDF")
     words = words if callable(question.statistic) else words.replace("_", " ")
+    if question.cumulative and "CCDF" not in words:
+        words = f"CCDF of {words}" if words != "distribution" else "CCDF"
     if question.degree and question.degree != "total":
         words = words.replace("degree", f"{question.degree}-degree")
     if question.attribute is not None and question.name != "common_interests":
         words += f" of {question.attribute}"
     elif question.name == "assortativity":
         words += " of degree"
+    if question.name == "assortativity" and question.attribute is not None:
+        words += ", as numbers" if numeric else ", as categories"
     if question.pairs:
         words += f" over {question.pairs.replace('_', '-')} pairs"
     return words

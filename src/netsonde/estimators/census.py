@@ -35,8 +35,8 @@ class Census(Sample):
             self._ties = Pairs(entries.row[once], entries.col[once], weights)
         return self._ties
 
-    def constant(self) -> tuple[Figure, float]:
-        return Figure(np.array(1.0), np.zeros(1)), np.inf
+    def constant(self) -> Figure:
+        return Figure(np.array(1.0), np.zeros(1))
 
     def measured(
         self, pairs: str, measure: Measure, members: Array | None

@@ -52,9 +52,7 @@ class Columns:
             nobody = np.empty(0, np.int32)
             more = with_attributes(Graph(table.select("id"), nobody, nobody), joined).nodes
             table = table.with_columns(more.head(known.count).drop("id"))
-        if "degree" not in table.columns and (
-            self._degree or len(known.driver.sides) > known.directed
-        ):
+        if "degree" not in table.columns and (self._degree or known.has_both_lists):
             table = table.with_columns(degree=known.degrees(self._degree))
         return table
 

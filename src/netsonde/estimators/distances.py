@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel
+from netsonde.compiled import kernel, ones
 from netsonde.estimators.lists import Lists, row_of
 from netsonde.pages.supply import Array
 
@@ -17,7 +17,7 @@ def count_distances(lists: Lists, members: Array) -> Array:
     sources = np.flatnonzero(members)
     # One call for each sweep lets Ctrl-C through.
     for first in range(0, len(sources), _AT_ONCE):
-        _sweep(lists, members, sources[first : first + _AT_ONCE], *words, *queues, counts)
+        _sweep(lists, members, sources[first : first + _AT_ONCE], words, queues, counts)
     return counts // 2
 
 
@@ -26,15 +26,13 @@ def _sweep(
     lists: Lists,
     members: Array,
     sources: Array,
-    seen: Array,
-    front: Array,
-    arriving: Array,
-    active: Array,
-    touched: Array,
-    reached: Array,
+    words: Array,
+    queues: Array,
     counts: Array,
 ) -> None:
     """Each bit of a node's words belongs to one source."""
+    seen, front, arriving = words[0], words[1], words[2]
+    active, touched, reached = queues[0], queues[1], queues[2]
     size = visited = len(sources)
     for bit, source in enumerate(sources):
         seen[source] = front[source] = np.uint64(1) << np.uint64(bit)
@@ -59,16 +57,6 @@ def _sweep(
                 seen[node] |= bits
                 front[node], active[size] = bits, node
                 size += 1
-                counts[distance] += _ones(bits) * members[node]
+                counts[distance] += ones(bits) * members[node]
     for node in reached[:visited]:
         seen[node] = 0
-
-
-@inline
-def _ones(bits: np.uint64) -> int:
-    """The compiler turns this loop into one instruction."""
-    count = 0
-    while bits:
-        bits &= bits - np.uint64(1)
-        count += 1
-    return count

@@ -1,6 +1,5 @@
 """A crawl as a sample."""
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -31,7 +30,7 @@ class Drawn(Sample):
     ) -> None:
         self._crawl, self._samples, self._advice = crawl, samples, advice
         self.known, self.design = Known(crawl._driver), design_of(crawl.method, crawl.options)
-        self._follower = follow_up and self._followed(follow_up)
+        self._follower = self._followed(follow_up) if follow_up else None
         pages, follower = crawl._driver.pages, self._follower
         if follower:
             self.visits = Visits.after_burn_in(
@@ -58,7 +57,7 @@ class Drawn(Sample):
         follower.take_unpaid(in_rounds=paid)
         # Those that happen to be at hand are the cheap ones, and no fair sample.
         if not paid and follower.done < crawl.steps // follower.stride:
-            raise InputError(f"This crawl did not read what that needs. This would: {self._advice}")
+            raise InputError(f"This crawl did not read what that needs. Run {self._advice}")
         return follower
 
     def nodes(self) -> Weighted:
@@ -75,9 +74,9 @@ class Drawn(Sample):
     def ties(self) -> Pairs:
         return self._followed_pairs
 
-    def constant(self) -> tuple[Figure, float]:
+    def constant(self) -> Figure:
         ties = self.ties() if self._follower else None
-        return collisions.constant(self.known, self.nodes(), ties, self.design.independent)
+        return collisions.constant(self.known, self.design, self.nodes(), ties)
 
     def measured(
         self, pairs: str, measure: Measure, members: Array | None
@@ -124,9 +123,9 @@ class Drawn(Sample):
             weights = weights * visits.weights * visits.weights_at(seconds, lambda a: a[earlier])
             batches, steps = len(visits.bounds) - 1, max(follower.done * follower.stride, 1)
             later = visits.of(np.arange(1, follower.done + 1) * follower.stride - 1)
-            ends = (step.astype(np.int64) * batches // steps for step in (later, earlier))
+            late, early = (step.astype(np.int64) * batches // steps for step in (later, earlier))
             if not self.design.independent or self.design.one_hop == ENDS:
-                return Pairs(firsts, seconds, Weighted.across(weights, *ends, batches))  # type: ignore[call-arg]
+                return Pairs(firsts, seconds, Weighted.across(weights, late, early, batches))
         elif follower.source == PICKED:
             weights = weights * visits.weights
         elif kind == "one_hop" and self.design.chance == "adjacent":
@@ -140,23 +139,21 @@ class Drawn(Sample):
 
     @cached_property
     def _far_pairs(self) -> Pairs:
-        """The first half of the visits against the second, at all offsets: two walks, if two ran."""
+        """The first half of the visits against the second, at all offsets: one walk each."""
         visits = self.visits
         half, batches = visits.count // 2, len(visits.bounds) - 1
-        self.count = half * (1 if self._samples or not half else min(-(-_FREE_PAIRS // half), half))
-        rng = np.random.default_rng(self._crawl.seed)
-        early = np.resize(np.arange(half, dtype=np.int32), self.count)
-        late = np.empty(self.count, np.int32)
-        for first in range(0, self.count, half or 1):
-            late[first : first + half] = _shuffled(half, rng) + half
+        offsets = 1 if self._samples or not half else min(-(-_FREE_PAIRS // half), half)
+        self.count = half * offsets
+        early = np.tile(np.arange(half, dtype=np.int32), offsets)
+        late = _shuffled(half, offsets, np.random.default_rng(self._crawl.seed)) + half
         firsts, seconds = visits.nodes.take(early), visits.nodes.take(late)
         weights = visits.weights.take(early) * visits.weights.take(late) * (firsts != seconds)
         batch = np.arange(batches, dtype=np.int32).repeat(np.diff(visits.bounds))
         return Pairs(firsts, seconds, Weighted.across(weights, batch[early], batch[late], batches))
 
 
-def _shuffled(count: int, rng: np.random.Generator) -> Array:
-    """A random affine permutation: each place is uniform, at a fraction of a shuffle's time."""
-    while math.gcd(step := int(rng.integers(1, count + 1)), count) > 1:
-        pass
-    return np.asarray((np.arange(count) * step + rng.integers(count)) % count)
+def _shuffled(count: int, times: int, rng: np.random.Generator) -> Array:
+    """Rotations of one random permutation, end to end. No two agree anywhere."""
+    order = rng.permutation(count)
+    shifts = rng.choice(count or 1, times, replace=False).tolist()
+    return np.concatenate([part for shift in shifts for part in (order[shift:], order[:shift])])

@@ -32,7 +32,8 @@ from netsonde.sources.simulator import Simulator, as_source
 from netsonde.strategies import registry
 
 # A search costs far more than a step, so it pays to let the walk move on between two of them.
-_STEPS_BETWEEN_SEARCHES = 20
+# One that visits all nodes alike stays put at most of its steps.
+_STEPS_BETWEEN_SEARCHES = {"one": 100}
 
 
 def estimate(
@@ -118,7 +119,7 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
 
     follow_up = _follow_up(question, design)
     if follow_up and follow_up.pairs == "all" and not samples:
-        follow_up = replace(follow_up, spacing=_STEPS_BETWEEN_SEARCHES)
+        follow_up = replace(follow_up, spacing=_STEPS_BETWEEN_SEARCHES.get(design.chance, 10))
     stride = follow_up.stride(design) if follow_up else 1
     if follow_up and not follow_up.pays(design):
         follow_up = None
@@ -135,8 +136,6 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
 
 
 def _default_method(question: Question) -> str:
-    if question.pairs == "two_hop":
-        return "nrw"
     # Each search should count as much as any other, so the walk is to visit all nodes alike.
     return "mhrw" if question.pairs == "all" and question.paid_measure else GOALS["estimates"]
 
@@ -178,8 +177,8 @@ def _draws_for(samples: int, question: Question) -> int:
 
 
 def _refuse_blind_spots(design: Design, question: Question) -> None:
-    if design.chance == "wedges" and question.pairs != "two_hop":
-        refuse_biased("target='wedges' never draws a node with one neighbour", question.advice)
+    if question.pairs != "two_hop":
+        refuse_biased(design.blind_spot, question.advice)
 
 
 def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estimate:

@@ -13,6 +13,7 @@ _TAIL = 0.025
 _NORMAL = float(special.ndtri(1 - _TAIL))
 # A walk's variance is read from its slowest swings: between these many cosines.
 _FEWEST_WAVES, _MOST_WAVES = 4, 32
+_MOST_SKEW = 0.25  # the expansion that allows for skew holds only while that is small
 _LEAST_SIZE = 10
 _LEAST_EVENTS = 3
 _LEAST_STRETCHES = 12
@@ -42,6 +43,8 @@ def without_error(quantity: Quantity) -> Bounds:
 
 
 def bounds(quantity: Quantity, independent: bool) -> Bounds:
+    if not quantity.figure.value.size:
+        return without_error(quantity)
     value, parts = np.atleast_1d(quantity.figure.value), np.atleast_2d(quantity.figure.parts)
     # What is left of parts that cancel exactly is rounding.
     parts = parts * (np.abs(parts).max(axis=1) > 1e-12 * np.abs(value))[:, None]
@@ -57,7 +60,11 @@ def bounds(quantity: Quantity, independent: bool) -> Bounds:
 
     if quantity.scale == "share":
         value = value.clip(0, 1)
-        worth = np.where(plain > 0, value * (1 - value) / variance, quantity.size)
+        worth = value * (1 - value) / variance
+        # A value never seen may cluster as much as the commonest one does.
+        commonest = np.argmax(np.nan_to_num(value * (1 - value)))
+        worth = np.where(plain > 0, worth, np.fmin(quantity.size, worth[commonest] or np.nan))
+        size = np.where(plain > 0, size, worth)
         low, high = _korn_graubard(value, worth * (_NORMAL / critical) ** 2)
         events = worth * np.minimum(value, 1 - value)
     else:
@@ -70,10 +77,12 @@ def bounds(quantity: Quantity, independent: bool) -> Bounds:
     doubts = {
         _NOTHING: np.isnan(value),
         _RARE: ~(np.minimum(events, carriers) >= _LEAST_EVENTS),
-        _SMALL: ~(size >= _LEAST_SIZE),
+        _SMALL: ~(np.minimum(size, quantity.size) >= _LEAST_SIZE),
         _DRIFTS: batches * plain < _LEAST_STRETCHES * variance * (not independent),
     }
-    reason = np.select(list(doubts.values()), [np.array(text, object) for text in doubts], None)  # type: ignore[arg-type]
+    reason = np.full(len(value), None)
+    for text, applies in reversed(doubts.items()):
+        reason[applies] = text
     least, most = quantity.limits
     return Bounds(value, low.clip(least, most), high.clip(least, most), size, reason)
 
@@ -114,10 +123,10 @@ def _skewed(
     quantity: Quantity, value: Array, error: Array, critical: Array, skew: Array
 ) -> tuple[Array, Array]:
     """The Cornish-Fisher term for a studentised mean, as a factor, so that no side vanishes."""
-    stretch = np.exp(skew.clip(-1, 1) * (2 * critical**2 + 1) / (6 * critical))
-    below, above = critical * error / stretch, critical * error * stretch
+    stretch = np.exp(skew.clip(-_MOST_SKEW, _MOST_SKEW) * (2 * critical**2 + 1) / (6 * critical))
+    below, above = (critical * error * np.fmax(s, s**0.25) for s in (1 / stretch, stretch))
     if quantity.scale == "log":
-        return value * np.exp(-critical * error / value), value * np.exp(critical * error / value)
+        return value * np.exp(-below / value), value * np.exp(above / value)
     if quantity.scale == "whole":
         # Where all were alike, a share this large could still differ by one.
         unseen = (error == 0) * (1 - _TAIL ** (1 / (quantity.size or np.nan)))

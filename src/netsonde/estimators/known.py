@@ -30,6 +30,7 @@ class Known:
         self.count = int(driver.meter["nodes"])
         self._nodes = driver.pages.nodes[: self.count]
         self.readable: Array = self._nodes["status"] == codes.EXPLORED
+        self.has_both_lists = len(driver.sides) > self.directed
         self.refusals = int(driver.meter["settled"] - driver.meter["explored"])
 
     @cached_property
@@ -60,7 +61,7 @@ class Known:
         return np.asarray(sizes.astype(np.int64) * self.readable)
 
     def need_both_lists(self) -> None:
-        if self.directed and len(self.driver.sides) == 1:
+        if not self.has_both_lists:
             read = SIDES[self.driver.sides[0]]
             raise InputError(
                 f"This crawl read only the {read} lists, so it gives attributes and "

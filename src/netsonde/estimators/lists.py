@@ -114,10 +114,10 @@ def _count_overlaps(
     for owner in range(2, len(heads)):
         heads[owner] += heads[owner - 1]
     for pair in range(len(firsts)):
-        owner = np.uint32(counts[pair])
-        place = heads[owner + np.uint32(1)]
-        grouped[place, 0], grouped[place, 1] = pair, firsts[pair] ^ seconds[pair] ^ owner
-        heads[owner + np.uint32(1)] += 1
+        longer = np.uint64(counts[pair])
+        place = heads[longer + np.uint64(1)]
+        grouped[place, 0], grouped[place, 1] = pair, firsts[pair] ^ seconds[pair] ^ longer
+        heads[longer + np.uint64(1)] += 1
     for owner in range(len(marked.sizes)):
         if heads[owner] == heads[owner + 1]:
             continue

@@ -14,7 +14,7 @@ from netsonde.pages.supply import Array
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
 
-_LEAST_DRAWS = 30
+_LEAST_DRAWS = 50
 _LEAST_STEPS = 200
 _LEAST_STEPS_FROM_A_SHARED_START = 2000
 _LEFT_OUT = {
@@ -70,9 +70,7 @@ def walled_in(known: Known, population: Array, crawl: Crawl) -> str | None:
         small = 2 * size < len(main_component(source, crawl.max_list, None))
     else:
         refused = known.driver.pages.nodes["status"][: known.count]
-        small = size < 2 or size <= np.count_nonzero(
-            (refused > codes.EXPLORED) & (refused != codes.OUTSIDE)
-        )
+        small = size <= max(int(np.sum((refused > codes.EXPLORED) & (refused != codes.OUTSIDE))), 1)
     if small:
         return (
             f"The start is cut off from the network: only {size:,} can be reached from it, and the "

@@ -28,9 +28,9 @@ class Estimate:
     effective_size: float | None
     """How many independent draws would be as precise."""
     table: pl.DataFrame
-    """For a distribution `value`, `share`, `low`, `high`, `reliable`, `effective_size` and `reason`.
+    """`value`, `share`, `low`, `high`, `reliable`, `effective_size` and `reason`.
 
-    For one figure it has one row and no `share`. With `by`, the subgroup comes first.
+    One figure has one row and no `share`. With `by`, the subgroup comes first.
     """
     population: str
     """Whom it describes."""

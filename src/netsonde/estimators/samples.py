@@ -52,8 +52,8 @@ class Sample(ABC):
         """Neighbours that are both readable, whatever the direction."""
 
     @abstractmethod
-    def constant(self) -> tuple[Figure, float]:
-        """The factor on every total, and how many collisions it rests on at best."""
+    def constant(self) -> Figure:
+        """The factor on every total."""
 
     @abstractmethod
     def measured(

@@ -57,6 +57,13 @@ class Subject:
         assert self.question.attribute is not None
         return self.columns.get(self.question.attribute)
 
+    @property
+    def numeric(self) -> bool:
+        """Whole numbers are as often codes as amounts, so only floats pass for numbers unasked."""
+        if self.question.numeric is not None or self.question.attribute is None:
+            return bool(self.question.numeric)
+        return self.column.dtype.is_float()
+
     @cached_property
     def has_value(self) -> Array | None:
         if self.question.attribute is None or not self.column.null_count():
@@ -69,7 +76,7 @@ class Subject:
         return self.known.common_neighbors(*self.sample.ties()[:2])
 
     @cached_property
-    def constant(self) -> tuple[Figure, float]:
+    def constant(self) -> Figure:
         return self.sample.constant()
 
     @cached_property
@@ -110,13 +117,13 @@ def distribution(subject: Subject, members: Array | None) -> Finding:
 
 
 def num_nodes(subject: Subject, members: Array | None) -> Quantity:
-    return _counted(subject, subject.nodes(members).total())
+    return _counted(subject, subject.nodes(members))
 
 
 def num_edges(subject: Subject, members: Array | None) -> Quantity:
     ties = subject.sample.ties()
-    arcs = subject.known.arcs(*ties[:2]) if subject.known.directed else None
-    return _counted(subject, ties.among(members).total(arcs) / 2)
+    arcs = subject.known.arcs(*ties[:2]) if subject.known.directed else np.ones(len(ties.firsts))
+    return _counted(subject, ties.among(members), arcs / 2)
 
 
 def reciprocity(subject: Subject, members: Array | None) -> Quantity:
@@ -132,8 +139,10 @@ def clustering(subject: Subject, members: Array | None) -> Quantity:
     """The mean over nodes of the share of their pairs of neighbours that are neighbours too."""
     degrees = subject.known.neighbors.sizes.astype(float)
     by_ties = _closure(subject, members, 1 / np.maximum(degrees, 1))
-    linked = subject.nodes(members).mean(degrees > 0).figure
-    return replace(by_ties, figure=by_ties.figure * linked)
+    linked = subject.nodes(members).mean(degrees > 0)
+    return (
+        replace(by_ties, figure=by_ties.figure * linked.figure) if linked.figure.value else linked
+    )
 
 
 def transitivity(subject: Subject, members: Array | None) -> Quantity:
@@ -164,11 +173,10 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
     def average(total: Callable[[Array, Array, Weighted], Figure]) -> Figure:
         return (total(*ways[0]) + total(*ways[1])) / weight
 
-    numeric = question.numeric
     if question.attribute is None:
         own = question.degree
         at_source, at_target = known.degrees(own or "out"), known.degrees(own or "in")
-    elif subject.column.dtype.is_float() if numeric is None else numeric:
+    elif subject.numeric:
         at_source = at_target = numbers(subject.column)
     else:
         ends = np.zeros(known.count, bool)
@@ -199,7 +207,7 @@ def _of_pairs(subject: Subject, members: Array | None) -> Finding:
 
 
 def _of_numbers(subject: Subject, values: Array, weighted: Weighted) -> Finding:
-    """The mean, and a row for each value. An estimate has one for each gap between whole numbers."""
+    """The mean, and a row for each value. An estimate has rows for the gaps too."""
     question, average = subject.question, weighted.mean(values)
     seen = values[weighted.observed]
     least, most = (seen.min(), seen.max()) if len(seen) else (0, -1)
@@ -245,10 +253,11 @@ def _not_too_many(name: str, values: pl.Series) -> int:
     return len(values)
 
 
-def _counted(subject: Subject, total: Figure) -> Quantity:
-    constant, collisions = subject.constant
-    count = total / constant
-    return Quantity(count, count.value**2, collisions, (0, np.inf), "log")
+def _counted(subject: Subject, weighted: Weighted, values: Array | None = None) -> Quantity:
+    count = weighted.total(values) / subject.constant
+    if count.value == 0 and not subject.exact:
+        count *= np.nan  # none was seen, which is not to say that there is none
+    return Quantity(count, count.value**2, weighted.size, (0, np.inf), "log")
 
 
 _FEW_VALUES = 100

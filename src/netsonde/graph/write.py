@@ -43,8 +43,7 @@ def check_target(path: str | os.PathLike[str]) -> list[Path]:
     """Refuse what cannot be written, before any work is done. Returns the files it could make."""
     path = Path(path).expanduser()
     suffix = _split(path)[1]
-    if suffix not in (known := [*_COMPLETE, *_TABLES, *_BARE]):
-        raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
+    known_suffix(path, suffix, [*_COMPLETE, *_TABLES, *_BARE])
     check_writable(path)
     if suffix in _COMPLETE:
         return [path]
@@ -53,10 +52,14 @@ def check_target(path: str | os.PathLike[str]) -> list[Path]:
 
 def check_table_target(path: str | os.PathLike[str]) -> Path:
     path = Path(path).expanduser()
-    if _split(path)[1] not in (known := [".csv", ".tsv", ".parquet"]):
-        raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
+    known_suffix(path, _split(path)[1], [".csv", ".tsv", ".parquet"])
     check_writable(path)
     return path
+
+
+def known_suffix(path: Path, suffix: str, known: list[str]) -> None:
+    if suffix not in known:
+        raise InputError(f"Cannot tell a format from {path}. End the name in {', '.join(known)}.")
 
 
 def check_writable(path: Path) -> None:

@@ -1,6 +1,7 @@
 """The neighbourhood random walk (Towsley's slides): a walk whose states are edges.
 
-Each move puts two nodes in the trace: the end that it kept, and then the other end.
+Each move puts two nodes in the trace: the end that it kept, and then the other end. An entry
+that leads to a refused node is an edge with one end, which the trace shows twice.
 """
 
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel
+from netsonde.compiled import inline, kernel, wide
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import below
@@ -16,8 +17,8 @@ from netsonde.pages.need import need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.strategies.walking import Walk, more_to_find, pass_turn, side_of, walkable
 
-# The edge is on list `side` of `kept`. Until a first edge is found, both ends are the start.
-_WALKER = fields(i8="kept other side target slot")
+# The edge is the entry at `slot`, in the lists of `kept`. Before the first move that is UNKNOWN.
+_WALKER = fields(i8="kept other target slot")
 _WALK = fields(i8="turn", b1="halfway")
 
 
@@ -39,8 +40,7 @@ def _walk(pages: Pages, state: _State) -> None:
             visit(pages, walker.kept, walk.turn)
             walk.halfway = True
             continue
-        if walker.slot >= 0 and walkable(pages, walker.target):
-            walker.other, walker.side = walker.target, side_of(pages, walker.kept, walker.slot)
+        walker.other = walker.target if walkable(pages, walker.target) else walker.kept
         visit(pages, walker.other, walk.turn)
         if not more_to_find(pages):
             return
@@ -52,26 +52,23 @@ def _walk(pages: Pages, state: _State) -> None:
 def _aim(pages: Pages, walker: Record) -> None:
     """Pick any entry of either end but the edge's own, and keep the end that lists it."""
     two_lists = pages.meter.last_side - pages.meter.first_side
+    lone = walker.kept == walker.other
     # Of a crawl in one direction only one end lists the edge, and no estimate is made.
-    barring = two_lists or not pages.meter.directed
+    barring = walker.slot >= 0 and (two_lists or not pages.meter.directed)
+    side, own_slot = side_of(pages, walker.kept, walker.slot), walker.slot
     while True:
-        first = np.int64(pages.nodes[walker.kept].size)
-        both = first + pages.nodes[walker.other].size
-        if barring and both == 2 and walker.kept != walker.other:
-            walker.target, walker.slot = walker.other, codes.UNKNOWN
-            return
+        first = wide(pages.nodes[walker.kept].size)
+        both = first + (0 if lone else wide(pages.nodes[walker.other].size))
         entry = below(pages.meter, both)
         if entry >= first:
             entry -= first
-            walker.kept, walker.other = walker.other, walker.kept
-            walker.side ^= two_lists
+            walker.kept, walker.other, side = walker.other, walker.kept, side ^ two_lists
         walker.slot = pages.nodes[walker.kept].start + entry
         walker.target = pages.slots[walker.slot]
-        own = (
-            walker.target == walker.other
-            and side_of(pages, walker.kept, walker.slot) == walker.side
+        own = walker.slot == own_slot or (
+            walker.target == walker.other and side_of(pages, walker.kept, walker.slot) == side
         )
-        if not (barring and own):
+        if not (barring and own and both > 2 - lone):
             return
 
 
@@ -84,7 +81,7 @@ class NeighborhoodWalk(Walk):
     def state(self, starts: Array, room: Room) -> _State:
         walkers = np.zeros(len(starts), _WALKER)
         walkers["kept"] = walkers["other"] = starts
-        walkers["target"] = codes.UNKNOWN
+        walkers["target"] = walkers["slot"] = codes.UNKNOWN
         return _State(record(_WALK), walkers)
 
     def origins(self, state: Any) -> Array:

@@ -62,7 +62,7 @@ def user_function(method: object) -> Callable[..., object] | None:
         try:
             function: Callable[..., object] = resolve_name(method)
         except (ImportError, AttributeError, ValueError) as error:
-            raise InputError(f"Cannot load the method {method!r}: {error}.") from error
+            raise InputError(f"Cannot load {method!r}: {error}.") from error
         return function
     return _registered.get(checks.one_of("method", method, [*_BUILT_IN, *_registered]))
 

@@ -1,0 +1,63 @@
+"""The look of every plot, and saving one."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from netsonde.graph.write import check_writable, known_suffix, replace_files
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a label such as $x$ is the user's text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": "medium",
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+}
+
+
+def check_picture_target(path: str | os.PathLike[str]) -> Path:
+    path = Path(path).expanduser()
+    known_suffix(path, path.suffix.lower(), [".png", ".svg", ".pdf"])
+    check_writable(path)
+    return path
+
+
+@contextmanager
+def picture(
+    path: str | os.PathLike[str] | None, width: float = 7, height: float = 4.5
+) -> Iterator["Figure"]:
+    """A figure to draw on, which is then saved if there is a path. No window ever opens."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    target = None if path is None else check_picture_target(path)
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((width, height), layout="constrained")
+        yield figure
+        if target:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=target.suffix[1:].lower())
+            replace_files({target: [buffer.getvalue()]})
+
+
+def logarithmic(axes: Any, which: str) -> None:
+    """With plain numbers for ticks, since Matplotlib's own are formulas."""
+    from matplotlib.ticker import LogFormatter, NullFormatter, StrMethodFormatter
+
+    getattr(axes, f"set_{which}scale")("log")
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    low, high = axis.get_view_interval()
+    axis.set_minor_formatter(LogFormatter() if low >= 1 and high < 30 * low else NullFormatter())
