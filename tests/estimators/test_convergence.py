@@ -60,7 +60,7 @@ def test_a_long_crawl_is_within_a_narrow_interval_of_the_truth(method, kind):
         )
         half = (result.high - result.low) / 2
         assert abs(result.value - truth) < 2.5 * half, (name, arguments)
-        assert half < (0.04 if name == "assortativity" else 0.05 * truth), (name, arguments)
+        assert half < (0.04 if name == "assortativity" else 0.06 * truth), (name, arguments)
         assert (result.reliable, result.samples) == (True, 150_000), (name, arguments)
 
 

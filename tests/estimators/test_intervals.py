@@ -7,17 +7,18 @@ import pytest
 from scipy import signal, stats
 
 import netsonde as ns
-from netsonde.estimators.figures import Weighted
 from netsonde.estimators.intervals import bounds
+from netsonde.estimators.weighted import Observations, Weighted
 
 from support import DATA, needs_data
 from support.networks import social
 
 
 def interval(values, independent=False):
-    batches = np.arange(257) * len(values) // 256
+    batches = np.arange(len(values)) * 256 // len(values)
+    weighted = Weighted(Observations(batches), len(values), np.bincount(batches))
     with np.errstate(all="ignore"):
-        return bounds(Weighted.in_a_row(np.ones(len(values)), batches).mean(values), independent)
+        return bounds(weighted.mean(values), independent)
 
 
 @pytest.mark.parametrize("memory", [0, 0.9, 0.99])

@@ -1,5 +1,6 @@
 """Reading what pairs of nodes need, in rounds between a method's steps and on its budget."""
 
+import weakref
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -78,7 +79,8 @@ class Follower:
     """Takes the pairs of one crawl strictly in order, and finishes each before the next."""
 
     def __init__(self, driver: Driver, design: Design, follow_up: FollowUp, walkers: int) -> None:
-        self._driver, self.follow_up = driver, follow_up
+        # The driver holds its follower, and a cycle would keep a crawl's arrays long after its use.
+        self._driver, self.follow_up = weakref.proxy(driver), follow_up
         self.source, self.stride = getattr(design, follow_up.pairs), follow_up.stride(design)
         rule = record(
             RULE,
@@ -94,7 +96,7 @@ class Follower:
         )
         self.values: list[object] = []
         """What the function gave for each pair, or None where there was no pair."""
-        self._network = Network(driver) if follow_up.function else None
+        self._network = Network(self._driver) if follow_up.function else None
         self._rounds = rounds()
         self._next = next(self._rounds)
 

@@ -13,7 +13,8 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.supply import Array
 
-BATCHES = 256
+BATCHES = 256  # so that a byte can name one
+_FEW_WALKERS = 4
 
 
 def burn_in(design: Design, draws: int) -> int:
@@ -46,6 +47,15 @@ class Visits:
     def count(self) -> int:
         return int(self.bounds[-1])
 
+    @cached_property
+    def sizes(self) -> Array:
+        """By batch: how many draws it has."""
+        return np.diff(self.bounds)
+
+    @cached_property
+    def batches(self) -> Array:
+        return np.arange(len(self.sizes), dtype=np.uint8).repeat(self.sizes)
+
     def of_single_steps(self) -> "Visits":
         """Every step of the same strides, in the same batches."""
         span = slice(self._span.start * self._stride, self._span.stop * self._stride)
@@ -54,7 +64,7 @@ class Visits:
     def of(self, by_draw: Array) -> Array:
         """The counted entries, one walker after another."""
         kept = by_draw[self._span]
-        return kept if self._order is None else kept[self._order]
+        return kept if self._order is None else kept.take(self._order)
 
     def at(self, by_step: Array) -> Array:
         return self.of(by_step[self._stride - 1 :: self._stride])
@@ -64,6 +74,8 @@ class Visits:
         walkers = self._pages.walkers[self._stride - 1 :: self._stride][self._span]
         if not (highest := walkers.max(initial=0)):
             return None
+        if highest < _FEW_WALKERS:
+            return np.concatenate([np.flatnonzero(walkers == each) for each in range(highest + 1)])
         return np.argsort(walkers.astype(np.min_scalar_type(highest)), kind="stable")
 
     @cached_property
@@ -77,7 +89,7 @@ class Visits:
 
     def weights_at(self, nodes: Array, steps: Callable[[Array], Array]) -> Array:
         """The same for the nodes that `steps` selects from the trace."""
-        weights: Array = self._by_node.take(nodes)
+        weights: Array = self.by_node.take(nodes)
         return weights * steps(self.by_edge) if self.design.chance == "adjacent" else weights
 
     @cached_property
@@ -95,7 +107,8 @@ class Visits:
         return self._pages.nodes["size"][: self._pages.meter["nodes"]].astype(float)
 
     @cached_property
-    def _by_node(self) -> Array:
+    def by_node(self) -> Array:
+        """All of a visit's weight, except in a trace of edges. Zero if it cannot be read."""
         degrees, chance = self._degrees, self.design.chance
         readable = self._pages.nodes["status"][: len(degrees)] == codes.EXPLORED
         chances = {"one": 1, "wedges": degrees * (degrees - 1)}.get(chance, degrees)

@@ -14,7 +14,8 @@ from netsonde.estimators.intervals import Bounds
 from netsonde.estimators.questions import Question
 from netsonde.estimators.result import Estimate
 from netsonde.estimators.samples import Sample
-from netsonde.estimators.statistics import Finding, Subject
+from netsonde.estimators.statistics import Subject
+from netsonde.estimators.tables import Finding
 from netsonde.graph.values import free_name
 from netsonde.pages.supply import Array
 
@@ -39,7 +40,7 @@ class Answerer:
         members = subject.columns.passing(question.where)
         missing = self._missing(members)
         finding = subject.find(members)
-        single, table = self._rows(finding, question.name)
+        single, table, unseen = self._rows(finding, question.name)
         if question.by is not None:
             table = self._by_group(question.by, members, table)
         if members is not None:
@@ -53,7 +54,7 @@ class Answerer:
             population=population,
             exact=subject.exact,
             missing=missing,
-            unseen=self._unseen(finding.shares) if finding.shares and not subject.exact else None,
+            unseen=None if subject.exact else unseen,
             **_headline(single, table),
         )
         if question.name != "distance":
@@ -95,47 +96,44 @@ class Answerer:
             return like.clear().insert_column(0, pl.Series(name, [], pl.String))
         return pl.concat(tables, how="diagonal_relaxed")
 
-    def _rows(self, finding: Finding, name: str) -> tuple[pl.DataFrame | None, pl.DataFrame]:
-        """The row of the single figure, and the table."""
+    def _rows(
+        self, finding: Finding, name: str
+    ) -> tuple[pl.DataFrame | None, pl.DataFrame, float | None]:
+        """The row of the single figure, the table, and the bound on a share that has no row."""
         if name == "effective_diameter":
             row = self._table(self._quantile(finding))
-            return row, row
+            return row, row, None
         single = self._table(self._bounds(finding.single)) if finding.single else None
-        if finding.shares is None or finding.values is None:
+        if finding.shares is None:
             assert single is not None
-            return single, single
-        table = self._table(self._bounds(finding.shares)).rename({"value": "share"})
-        return single, table.insert_column(0, finding.values)
+            return single, single, None
+        values, places, quantity = finding.shares
+        bounds = self._bounds(quantity)
+        table = self._table(bounds)[places].rename({"value": "share"})
+        return single, table.insert_column(0, values), float(np.nan_to_num(bounds.high[-1], nan=1))
 
     def _quantile(self, finding: Finding) -> Bounds:
         """The least distance within which 90% of pairs lie, bounded by that share's intervals."""
-        assert finding.values is not None
         assert finding.shares is not None
         assert finding.single is not None
-        shares, mean = finding.shares, self._bounds(finding.single)
-        if not len(finding.values):
+        (values, places, shares), mean = finding.shares, self._bounds(finding.single)
+        if np.isnan(mean.value[0]):
             return mean
         if not self._question.cumulative:
             shares = replace(shares, figure=shares.figure.from_each_on())
-        at_least = self._bounds(shares)
-        values, beyond = finding.values.to_numpy(), 1 - _DIAMETER_SHARE + 1e-12
-        value, low, high = (values[share > beyond].max(initial=values[0]) for share in at_least[:3])
-        if not self._subject.exact and self._unseen(shares) > beyond:
-            high = math.inf
-        ends = np.array([[value], [low], [high]], float)
+        beyond, seen = 1 - _DIAMETER_SHARE + 1e-12, np.zeros(len(shares.figure.value))
+        np.maximum.at(seen, places, values.to_numpy())
+        # The last row is for all distances longer than any seen.
+        seen[-1] = math.inf
+        ends = np.array(
+            [[seen[share > beyond].max(initial=seen[0])] for share in self._bounds(shares)[:3]]
+        )
         return mean._replace(value=ends[0], low=ends[1], high=ends[2])
 
     def _bounds(self, quantity: Quantity) -> Bounds:
         if self._independent is None:
             return intervals.without_error(quantity)
         return intervals.bounds(quantity, self._independent)
-
-    def _unseen(self, shares: Quantity) -> float:
-        if not len(shares.figure.value):
-            return 1.0
-        figure = shares.figure[np.append(np.arange(len(shares.figure.value)), 0)]
-        figure.value[-1] = figure.parts[-1] = 0
-        return float(self._bounds(replace(shares, figure=figure, spread=0.0)).high[-1])
 
     def _table(self, bounds: Bounds) -> pl.DataFrame:
         reasons = [self._doubt or reason for reason in bounds.reason.tolist()]

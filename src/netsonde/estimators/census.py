@@ -9,11 +9,12 @@ import numpy as np
 from netsonde.crawl.follow_up import Network
 from netsonde.errors import InputError
 from netsonde.estimators.distances import count_distances
-from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists, sharing_pairs
 from netsonde.estimators.measures import evaluated
 from netsonde.estimators.samples import Measure, Pairs, Sample
+from netsonde.estimators.weighted import Weighted, in_one_batch
 from netsonde.pages.supply import Array
 
 MOST_PAIRS_FOR_A_FUNCTION = 10**9
@@ -25,13 +26,13 @@ class Census(Sample):
         self._ties: Pairs | None = None
 
     def nodes(self) -> Weighted:
-        return _unit_weights(self.population.astype(float))
+        return in_one_batch(self.population.astype(float))
 
     def ties(self) -> Pairs:
         if self._ties is None:
             entries = self.known.neighbors.matrix(self.population, self.population).tocoo()
             once = entries.row < entries.col
-            weights = _unit_weights(np.full(np.count_nonzero(once), 2.0))
+            weights = in_one_batch(np.full(np.count_nonzero(once), 2.0))
             self._ties = Pairs(entries.row[once], entries.col[once], weights)
         return self._ties
 
@@ -53,7 +54,7 @@ class Census(Sample):
             counts.update(
                 dict(zip(values[times > 0].tolist(), times[times > 0].tolist(), strict=True))
             )
-        return np.array(list(counts), kind), _unit_weights(np.array(list(counts.values()), float))
+        return np.array(list(counts), kind), in_one_batch(np.array(list(counts.values()), float))
 
     def _values(
         self, pairs: str, measure: Measure, members: Array
@@ -103,7 +104,3 @@ class Census(Sample):
         else:
             for place, row in enumerate(rows[1:], 1):
                 yield of_pairs(rows[:place], np.full(place, row)), None
-
-
-def _unit_weights(weights: Array) -> Weighted:
-    return Weighted(Weighted.in_a_row(weights).matrix, draws=np.ones(1))

@@ -4,9 +4,10 @@ import numpy as np
 
 from netsonde.compiled import kernel, ones
 from netsonde.crawl.designs import Design
-from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.samples import Pairs
+from netsonde.estimators.weighted import Weighted
 from netsonde.pages.supply import Array
 
 _STRETCHES = 64
@@ -20,8 +21,7 @@ def constant(known: Known, design: Design, nodes: Weighted, ties: Pairs | None) 
     pairs there are follows from the degrees, if hubs are visited often and every neighbour is
     readable. Otherwise they collide if they are neighbours, or failing that, the same node.
     """
-    visits = nodes.matrix.copy()
-    visits.sum_duplicates()
+    visits = nodes.matrix()
     degrees = known.lists.sizes.astype(float)
     whole = not known.refusals and known.has_both_lists
     if whole and design.chance != "one":

@@ -4,18 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from netsonde.crawl.designs import ENDS, PICKED, design_of
+from netsonde.crawl.designs import EARLIER, ENDS, PICKED, design_of
 from netsonde.crawl.follow_up import Follower, FollowUp
 from netsonde.crawl.pairing import NO_PATH
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.visits import Visits
 from netsonde.errors import InputError
 from netsonde.estimators import collisions
-from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.lists import in_common
 from netsonde.estimators.measures import as_numbers
 from netsonde.estimators.samples import Measure, Pairs, Sample
+from netsonde.estimators.weighted import Observations, Weighted
 from netsonde.pages.supply import Array
 
 # Pairing nodes that are already read costs no call, so a short crawl is paired many times over.
@@ -69,7 +70,10 @@ class Drawn(Sample):
         if self._follower and self._follower.source == ENDS:
             # Both ends of each edge, so that nodes and ties cover the same stretch of the crawl.
             visits = visits.of_single_steps()
-        return Weighted.in_order(visits.nodes, self.known.count, visits.weights, visits.bounds)
+        seen = Observations(visits.batches, visits.nodes)
+        if self.design.chance == "adjacent":
+            seen = seen._replace(weights=visits.at(visits.by_edge))
+        return Weighted(seen, self.known.count, visits.sizes, visits.by_node)
 
     def ties(self) -> Pairs:
         return self._followed_pairs
@@ -86,7 +90,8 @@ class Drawn(Sample):
             self._values[measure] = self._evaluate(measure, drawn)
         values, weighted = self._values[measure], drawn.among(members)
         if measure.name == "distance" and pairs == "all":
-            return values.clip(0), weighted.times(values != NO_PATH)
+            apart = (values == NO_PATH) & (drawn.weighted.observations.weights > 0)
+            return values.clip(0), weighted.times(~apart if apart.any() else None)
         if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
             return np.where(missing, 0, values), weighted.times(~missing)
         return values, weighted
@@ -121,11 +126,13 @@ class Drawn(Sample):
         if kind == "all":
             earlier = visits.of(taken.earlier)
             weights = weights * visits.weights * visits.weights_at(seconds, lambda a: a[earlier])
-            batches, steps = len(visits.bounds) - 1, max(follower.done * follower.stride, 1)
-            later = visits.of(np.arange(1, follower.done + 1) * follower.stride - 1)
-            late, early = (step.astype(np.int64) * batches // steps for step in (later, earlier))
-            if not self.design.independent or self.design.one_hop == ENDS:
-                return Pairs(firsts, seconds, Weighted.across(weights, late, early, batches))
+            if follower.source == EARLIER:
+                later = (
+                    visits.of(np.arange(1, follower.done + 1, dtype=np.int32)) * follower.stride - 1
+                )
+                scale = len(visits.sizes) / max(follower.done * follower.stride, 1)
+                late, early = ((steps * scale).astype(np.uint8) for steps in (later, earlier))
+                return Pairs(firsts, seconds, _across(weights, late, early, len(visits.sizes)))
         elif follower.source == PICKED:
             weights = weights * visits.weights
         elif kind == "one_hop" and self.design.chance == "adjacent":
@@ -135,25 +142,33 @@ class Drawn(Sample):
             weights = weights / np.maximum(self._paths, 1)
         elif kind == "one_hop" and known.directed:
             weights = weights / known.arcs(firsts, seconds)
-        return Pairs(firsts, seconds, Weighted.in_a_row(weights, visits.bounds))
+        seen = Observations(visits.batches, weights=weights)
+        return Pairs(firsts, seconds, Weighted(seen, len(weights), visits.sizes))
 
     @cached_property
     def _far_pairs(self) -> Pairs:
         """The first half of the visits against the second, at all offsets: one walk each."""
         visits = self.visits
-        half, batches = visits.count // 2, len(visits.bounds) - 1
+        half = visits.count // 2
         offsets = 1 if self._samples or not half else min(-(-_FREE_PAIRS // half), half)
         self.count = half * offsets
-        early = np.tile(np.arange(half, dtype=np.int32), offsets)
-        late = _shuffled(half, offsets, np.random.default_rng(self._crawl.seed)) + half
-        firsts, seconds = visits.nodes.take(early), visits.nodes.take(late)
-        weights = visits.weights.take(early) * visits.weights.take(late) * (firsts != seconds)
-        batch = np.arange(batches, dtype=np.int32).repeat(np.diff(visits.bounds))
-        return Pairs(firsts, seconds, Weighted.across(weights, batch[early], batch[late], batches))
+        shifts = [half * offset // offsets for offset in range(offsets)]
+
+        def ends(by_visit: Array) -> tuple[Array, Array]:
+            early, late = by_visit[:half], by_visit[half : 2 * half].copy()
+            # Half of the pairs are out of step, since walks keep their parity on a bipartite graph.
+            late[1:-1:4], late[2::4] = late[2::4].copy(), late[1:-1:4].copy()
+            turned = [part for shift in shifts for part in (late[shift:], late[:shift])]
+            return np.tile(early, offsets), np.concatenate(turned)
+
+        (firsts, seconds), (weights, others) = ends(visits.nodes), ends(visits.weights)
+        weights *= others
+        weights[firsts == seconds] = 0
+        return Pairs(firsts, seconds, _across(weights, *ends(visits.batches), len(visits.sizes)))
 
 
-def _shuffled(count: int, times: int, rng: np.random.Generator) -> Array:
-    """Rotations of one random permutation, end to end. No two agree anywhere."""
-    order = rng.permutation(count)
-    shifts = rng.choice(count or 1, times, replace=False).tolist()
-    return np.concatenate([part for shift in shifts for part in (order[shift:], order[:shift])])
+def _across(weights: Array, batches: Array, others: Array, count: int) -> Weighted:
+    draws = np.bincount(batches, minlength=count) + np.bincount(others, minlength=count)
+    return Weighted(
+        Observations(batches, weights=weights, other_batches=others), len(weights), draws
+    )

@@ -43,8 +43,6 @@ def without_error(quantity: Quantity) -> Bounds:
 
 
 def bounds(quantity: Quantity, independent: bool) -> Bounds:
-    if not quantity.figure.value.size:
-        return without_error(quantity)
     value, parts = np.atleast_1d(quantity.figure.value), np.atleast_2d(quantity.figure.parts)
     # What is left of parts that cancel exactly is rounding.
     parts = parts * (np.abs(parts).max(axis=1) > 1e-12 * np.abs(value))[:, None]

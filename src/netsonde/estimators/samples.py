@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from netsonde.estimators.figures import Figure, Weighted
+from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists
+from netsonde.estimators.weighted import Weighted
 from netsonde.pages.supply import Array
 
 

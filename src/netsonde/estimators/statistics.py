@@ -6,27 +6,20 @@ The same functions give estimates and exact values: only the sample differs.
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from netsonde.errors import InputError
 from netsonde.estimators import measures
-from netsonde.estimators.columns import MOST_VALUES, Columns, categories, item_lists, numbers
-from netsonde.estimators.figures import Figure, Quantity, Weighted
+from netsonde.estimators.columns import Columns, categories, item_lists, numbers
+from netsonde.estimators.figures import Figure, Quantity
 from netsonde.estimators.lists import times_listed
 from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Measure, Sample
+from netsonde.estimators.tables import Finding, few_categories, of_categories, of_numbers
+from netsonde.estimators.weighted import Weighted
 from netsonde.pages.supply import Array
-
-
-class Finding(NamedTuple):
-    """One figure, the shares of some values, or both."""
-
-    single: Quantity | None
-    values: pl.Series | None = None
-    shares: Quantity | None = None
 
 
 class Subject:
@@ -47,6 +40,9 @@ class Subject:
 
     def nodes(self, members: Array | None) -> Weighted:
         return self.sample.nodes().times(members)
+
+    def table(self, values: Array, weighted: Weighted) -> Finding:
+        return of_numbers(self.question, values, weighted, gaps=not self.exact)
 
     @cached_property
     def degrees(self) -> Array:
@@ -97,7 +93,7 @@ def mean_degree(subject: Subject, members: Array | None) -> Quantity:
 
 
 def degree_distribution(subject: Subject, members: Array | None) -> Finding:
-    return _of_numbers(subject, subject.degrees, subject.nodes(members))
+    return subject.table(subject.degrees, subject.nodes(members))
 
 
 def mean(subject: Subject, members: Array | None) -> Quantity:
@@ -107,13 +103,13 @@ def mean(subject: Subject, members: Array | None) -> Quantity:
 def distribution(subject: Subject, members: Array | None) -> Finding:
     nodes, column = subject.nodes(members), subject.column
     if subject.question.cumulative:
-        return _of_numbers(subject, numbers(column) * 1, nodes)._replace(single=None)
+        return subject.table(numbers(column) * 1, nodes)._replace(single=None)
     # An estimate also has a row for each value that is known to exist, visited or not.
     among = nodes.observed
     if not subject.exact:
         valued = column.is_not_null().to_numpy()
         among = among | valued if column.n_unique() <= _FEW_VALUES else among
-    return _of_categories(subject, column, among, nodes)
+    return Finding(None, of_categories(subject.question, column, among, nodes))
 
 
 def num_nodes(subject: Subject, members: Array | None) -> Quantity:
@@ -181,11 +177,15 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
     else:
         ends = np.zeros(known.count, bool)
         ends[firsts] = ends[seconds] = True
-        values, labels = categories(subject.column, ends)
-        count = _not_too_many(subject.column.name, values)
+        values, labels = few_categories(subject.column, ends)
+
+        def by_label(nodes: Array, weighted: Weighted) -> Figure:
+            seen, totals = weighted.totals_by(labels[nodes], len(values))
+            return totals.placed(seen, len(values))
+
         same = average(lambda u, v, w: w.total(labels[u] == labels[v]))
-        sources = average(lambda u, v, w: w.totals_by(labels[u], count))
-        chance = (sources * average(lambda u, v, w: w.totals_by(labels[v], count))).sum()
+        sources = average(lambda u, v, w: by_label(u, w))
+        chance = (sources * average(lambda u, v, w: by_label(v, w))).sum()
         spread = same.value * (1 - same.value) / (1 - chance.value) ** 2
         return Quantity((same - chance) / (1 - chance), spread, ties.size, (-1, 1))
     # Centred first, since large values such as dates would cancel.
@@ -203,54 +203,7 @@ def _of_pairs(subject: Subject, members: Array | None) -> Finding:
     values, weighted = subject.sample.measured(str(question.pairs), subject.measure, members)
     if question.name in ("mean_distance", "homophily"):
         return Finding(weighted.mean(values))
-    return _of_numbers(subject, values, weighted)
-
-
-def _of_numbers(subject: Subject, values: Array, weighted: Weighted) -> Finding:
-    """The mean, and a row for each value. An estimate has rows for the gaps too."""
-    question, average = subject.question, weighted.mean(values)
-    seen = values[weighted.observed]
-    least, most = (seen.min(), seen.max()) if len(seen) else (0, -1)
-    if values.dtype.kind not in "iu" or int(most) - int(least) >= MOST_VALUES or question.values:
-        column = pl.Series("value", values)
-        if callable(question.statistic) and len(np.unique(seen)) > MOST_VALUES:
-            return Finding(average)
-        return _of_categories(subject, column, weighted.observed, weighted)._replace(single=average)
-    rows = np.arange(int(least), int(most) + 1)
-    present = np.bincount(seen - least, minlength=len(rows)) > 0
-    # Only values that occur get batches of their own; the gaps share one more.
-    places = np.where(present, present.cumsum() - 1, present.sum())
-    if question.cumulative:
-        places = present.cumsum() - present
-    labels = np.append(places, 0).take(values.astype(np.int64) - int(least), mode="clip")
-    shares = weighted.shares(labels, int(present.sum()) + 1, question.cumulative)
-    shown = present if subject.exact else slice(None)
-    return Finding(average, pl.Series("value", rows[shown]), shares.rows(places[shown]))
-
-
-def _of_categories(
-    subject: Subject, column: pl.Series, among: Array, weighted: Weighted
-) -> Finding:
-    if (wanted := subject.question.values) is not None:
-        try:
-            more = pl.Series(list(wanted), strict=False).cast(column.dtype)
-        except (TypeError, pl.exceptions.PolarsError):
-            raise InputError(f"values must be like the others, which are {column.dtype}.") from None
-        column = pl.concat([column, more.alias(column.name)])
-        among = np.append(among, np.ones(len(more), bool))
-    values, labels = categories(column, among)
-    count = max(_not_too_many(column.name, values), 1)
-    shares = weighted.shares(labels.clip(0), count, subject.question.cumulative)
-    return Finding(None, values.alias("value"), shares.rows(np.arange(len(values))))
-
-
-def _not_too_many(name: str, values: pl.Series) -> int:
-    if len(values) > MOST_VALUES:
-        raise InputError(
-            f"{name!r} has {len(values):,} different values, and at most {MOST_VALUES:,} can be "
-            "categories. Group them with a Polars expression, or take them as numbers."
-        )
-    return len(values)
+    return subject.table(values, weighted)
 
 
 def _counted(subject: Subject, weighted: Weighted, values: Array | None = None) -> Quantity:
