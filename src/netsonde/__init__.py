@@ -7,6 +7,11 @@ from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
 from netsonde.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from netsonde.backbones.comparison import compare_backbones as compare_backbones
+    from netsonde.backbones.measures import measure_backbone as measure_backbone
+    from netsonde.backbones.planted import planted_backbone as planted_backbone
+    from netsonde.backbones.result import Backbone as Backbone
+    from netsonde.backbones.result import backbone as backbone
     from netsonde.crawl.custom import Crawler as Crawler
     from netsonde.crawl.driver import Progress as Progress
     from netsonde.crawl.playback import open_crawl as open_crawl
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
     from netsonde.pages.api import Api as Api
     from netsonde.pages.messages import Page as Page
     from netsonde.pages.messages import Request as Request
+    from netsonde.report.backbones import plot_comparison as plot_comparison
     from netsonde.report.plots import plot as plot
     from netsonde.sources.function import from_function as from_function
     from netsonde.sources.services import connect as connect
@@ -35,6 +41,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `netsonde --help` pays for neither Polars nor Numba.
 _HOMES = {
     "Api": "pages.api",
+    "Backbone": "backbones.result",
     "Crawl": "crawl.result",
     "Crawler": "crawl.custom",
     "Estimate": "estimators.result",
@@ -44,15 +51,20 @@ _HOMES = {
     "Request": "pages.messages",
     "add_interests": "estimators.interests",
     "as_graph": "graph.convert",
+    "backbone": "backbones.result",
+    "compare_backbones": "backbones.comparison",
     "connect": "sources.services",
     "describe": "graph.summary",
     "estimate": "estimators.estimating",
     "exact": "estimators.exact_values",
     "from_function": "sources.function",
+    "measure_backbone": "backbones.measures",
     "mixing_time": "estimators.mixing",
     "nmse": "estimators.accuracy",
     "open_crawl": "crawl.playback",
+    "planted_backbone": "backbones.planted",
     "plot": "report.plots",
+    "plot_comparison": "report.backbones",
     "read_graph": "graph.read",
     "register": "strategies.registry",
     "resume": "crawl.resuming",

@@ -51,3 +51,10 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{name} must be true or false, not {value!r}.")
     return value
+
+
+def known_options(who: str, given: Collection[str], known: Collection[str]) -> None:
+    for option in given:
+        if option not in known:
+            offered = f"Its options are: {', '.join(known)}." if known else "It takes none."
+            raise InputError(f"{who} has no option {option!r}. {offered}")

@@ -20,3 +20,10 @@ class SourceError(NetsondeError):
 
 class StoreError(NetsondeError):
     """A store cannot be written or read."""
+
+
+def keep_with(error: Exception, crawl: object) -> None:
+    """Whatever went wrong, the calls that were spent are not lost."""
+    error.crawl = crawl  # type: ignore[attr-defined]
+    if not isinstance(error, NetsondeError):
+        error.add_note("The crawl so far is this error's attribute `crawl`.")

@@ -101,6 +101,7 @@ def test_a_small_component_is_not_taken_for_the_network():
     network = nx.disjoint_union(nx.path_graph(3), nx.barabasi_albert_graph(20, 2, 1))
     for budget in {"calls": 100}, {"samples": 1000}:
         assert "cut off" in ns.estimate(network, "mean_degree", start=0, **budget).reason
+    assert not ns.estimate(network, "num_nodes", start=0, calls=99, within=lambda _: True).reliable
     for seed in range(30):
         result = ns.estimate(network, "mean_degree", calls=100, seed=seed)
         assert (result.value, result.high, result.exact, result.reliable) == (3.6, 3.6, True, True)

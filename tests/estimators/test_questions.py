@@ -4,6 +4,7 @@ import math
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -145,6 +146,13 @@ def test_the_population_names_who_is_left_out():
         ("mean_degree", {"where": 3}, "where takes"),
         ("mean_degree", {"calls": None}, "Give a budget"),
         ("mean_degree", {"call": 5}, "no option 'call'"),
+        ("mean_degree", {"where": {"taem": "a"}}, "Did you mean 'team'"),
+        ("mean_degree", {"attributes": 5}, "attributes takes"),
+        (
+            "mean_degree",
+            {"where": pl.col("degree") > pl.col("degree").median()},
+            "one node at a time",
+        ),
         (lambda u: 1, {}, "takes two ids"),
     ],
 )
@@ -158,6 +166,50 @@ def test_a_question_that_fails_late_keeps_its_crawl():
     with pytest.raises(ns.InputError, match="not numbers") as raised:
         ns.estimate(Mirror(GRAPH, PAGED).source, "mean", attribute="team", start="n1", calls=50)
     assert raised.value.crawl.calls == 50
+
+
+def test_an_error_in_the_users_code_keeps_the_crawl():
+    for statistic, asked in (
+        ("mean", {"attribute": "x", "attributes": {}.__getitem__}),
+        (lambda u, v, _: {}[u], {}),
+    ):
+        with pytest.raises(KeyError) as raised:
+            ns.estimate(GRAPH, statistic, calls=50, **asked)
+        assert raised.value.crawl.calls > 0
+
+
+@pytest.mark.parametrize("blank", [math.nan, pd.NA, ""])
+def test_every_spelling_of_a_missing_value(crawl, blank):
+    for statistic in "distribution", "homophily":
+        results = [
+            ns.estimate(crawl, statistic, attribute="p", attributes=lambda n, b=b: party(n) or b)
+            for b in (None, blank)
+        ]
+        assert results[0].table.equals(results[1].table)
+
+
+def test_a_dict_can_give_the_subgroups(crawl):
+    coded = {node: party(node) for node in crawl.explored}
+    table = ns.estimate(crawl, "mean_degree", by="party", attributes=coded).table
+    assert table["party"].to_list() == ["blue", "red", None]
+    count = ns.estimate(crawl, "num_nodes", where={"party": "red"}, attributes=coded)
+    assert "counts only nodes that have a value" in count.reason
+
+
+def test_coding_only_the_nodes_visited_is_not_enough_for_pairs():
+    made = ns.estimate(GRAPH, "clustering", method="iwvs", calls=900, seed=1).crawl
+    asked = {"pairs": "one_hop", "attribute": "x"}
+    visited = dict.fromkeys(made.weights["id"], 1)
+    assert "crawl.explored" in ns.estimate(made, "homophily", attributes=visited, **asked).reason
+    with pytest.raises(ns.InputError, match="have no value"):
+        ns.estimate(made, "homophily", attributes=visited, missing="error", **asked)
+
+
+@pytest.mark.parametrize(("method", "count"), [("uvs", 30), ("mhwvs", 20), ("edge", 20)])
+def test_a_census_is_of_the_same_nodes_as_an_estimate(method, count):
+    network = nx.disjoint_union(nx.cycle_graph(20), nx.empty_graph(10))
+    result = ns.estimate(network, "num_nodes", method=method, calls=10_000, seed=1)
+    assert (result.exact, result.value, result.crawl.weights.height) == (True, count, count)
 
 
 def adamic_adar(u, v, network):

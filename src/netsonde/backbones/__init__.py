@@ -1,1 +1,1 @@
-"""Edge scores that tell signal from noise."""
+"""The edges of a weighted network that matter, by several methods, and measures of them."""

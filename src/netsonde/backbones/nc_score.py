@@ -22,12 +22,19 @@ from netsonde.errors import InputError
 
 # Products of four strengths must stay inside float64.
 LEAST_WEIGHT, MOST_WEIGHT = 1e-60, 1e60
+DENOMINATORS = ("deviation", "variance")
 
 _CANCELLED = 1e-3
 
 
-def check_weights(weights: NDArray[np.float64], name_edge: Callable[[int], str]) -> None:
+def check_weights(
+    weights: NDArray[np.float64],
+    name_edge: Callable[[int], str],
+    who: str = "The noise-corrected score",
+) -> None:
     """Refuse weights that are not counts."""
+    if not len(weights) or LEAST_WEIGHT <= weights.min() <= weights.max() <= MOST_WEIGHT:
+        return
     usable = (weights == 0) | ((weights >= LEAST_WEIGHT) & (weights <= MOST_WEIGHT))
     if usable.all():
         return
@@ -39,7 +46,7 @@ def check_weights(weights: NDArray[np.float64], name_edge: Callable[[int], str])
     else:
         problem = f"weights outside {LEAST_WEIGHT} to {MOST_WEIGHT}"
     raise InputError(
-        f"The noise-corrected score reads weights as counts, so it cannot use {problem}: the edge "
+        f"{who} reads weights as counts, so it cannot use {problem}: the edge "
         f"from {name_edge(first)} has weight {weights[first]:g}. Change those weights, or read "
         "the graph without weights."
     )

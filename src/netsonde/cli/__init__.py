@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from netsonde.cli import demo, estimate, info, sample, stores
+from netsonde.cli import backbone, demo, estimate, info, sample, stores
 from netsonde.cli.groups import with_groups
 from netsonde.cli.output import Notes, note
 from netsonde.errors import InputError, NetsondeError
@@ -21,8 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS = demo.demo, info.info, sample.sample, stores.resume, stores.export, estimate.estimate
-for command in _COMMANDS:
+for command in (
+    *(demo.demo, info.info, sample.sample, stores.resume, stores.export),
+    *(estimate.estimate, backbone.backbone),
+):
     app.command()(with_groups(command))
 
 

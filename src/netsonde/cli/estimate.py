@@ -79,11 +79,7 @@ class Files:
         options.refuse_overwriting(targets, inputs)
 
     def write(self, result: "Estimate") -> None:
-        from netsonde.graph.write import write_table
-
         written = [result.write(self.out)] if self.out else []
-        if self.weights and result.crawl:
-            written.append(write_table(result.crawl.weights, self.weights))
         if self.plot:
             from netsonde.report.plots import plot
 
@@ -91,6 +87,13 @@ class Files:
             written.append(self.plot)
         if written:
             note(f"Wrote {' and '.join(map(str, written))}.")
+
+    def write_weights(self, result: "Estimate") -> None:
+        """Apart, since a crawl that has none must still get its result printed."""
+        from netsonde.graph.write import write_table
+
+        if self.weights and result.crawl:
+            note(f"Wrote {write_table(result.crawl.weights, self.weights)}.")
 
 
 def estimate(
@@ -129,6 +132,8 @@ def estimate(
         raise InputError("--exact makes no crawl, so there are no weights.")
 
     stored = is_store(source)
+    if stored and exact:
+        raise InputError("--exact needs a graph file: a store holds only part of its network.")
     if stored or names_a_service(source):
         question["attributes"], reading = reading.attributes, replace(reading, attributes=None)
     opened: object
@@ -147,5 +152,6 @@ def estimate(
     interrupted = not stored and result.crawl is not None and say_how_it_stopped(result.crawl)
     files.write(result)
     print_estimate(result, json)
+    files.write_weights(result)
     if interrupted:
         raise Exit(130)

@@ -62,7 +62,7 @@ class Crawl:
             plan.method, plan.options, plan.direction, driver.source.directed
         )
         self.supports_estimates = not self._objection
-        self.follow_up = plan.follow_up
+        self.within, self.follow_up = plan.within, plan.follow_up
         self.select: Callable[[Graph], Graph] | None = None
         self.steps = int(self._meter["steps"])
         self.num_explored = int(self._meter["explored"])
@@ -151,7 +151,7 @@ class Crawl:
         design = design_of(self.method, self.options)
         refuse_biased(design.blind_spot, advice("STATISTIC"))
         if self.is_census:
-            nodes = self._pages.explored[: self.num_explored]
+            nodes = self._census
             weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
         else:
             visits = Visits.after_burn_in(self._pages, design, self.steps)
@@ -224,6 +224,14 @@ class Crawl:
             kept = [keep] if isinstance(keep, str) else list(keep)
             graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
         return graph.write(path)
+
+    @property
+    def _census(self) -> Array:
+        """Drawing by degree reads isolated nodes by the way, and cannot find them all."""
+        explored = self._pages.explored[: self.num_explored]
+        design = design_of(self.method, self.options)
+        everyone = design.walks or design.chance == "one"
+        return explored if everyone else explored[self._pages.nodes["size"][explored] > 0]
 
     @cached_property
     def _contents(self) -> "Contents":

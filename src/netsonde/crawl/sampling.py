@@ -18,7 +18,7 @@ from netsonde.crawl.goals import GOALS, verdict
 from netsonde.crawl.plan import Method, Plan, name_of
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
-from netsonde.errors import InputError, NetsondeError
+from netsonde.errors import InputError, keep_with
 from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
@@ -101,8 +101,8 @@ def sample(
         if isinstance(source, Simulator):
             raise  # nothing is lost, and a loop over many crawls must not go on with a short one
         return Crawl(driver, plan, "interrupted")
-    except NetsondeError as error:
-        error.crawl = Crawl(driver, plan, "failed")
+    except Exception as error:
+        keep_with(error, Crawl(driver, plan, "failed"))
         raise
 
 

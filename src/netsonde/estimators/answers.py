@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from netsonde.errors import InputError
 from netsonde.estimators import intervals
 from netsonde.estimators.figures import Quantity
 from netsonde.estimators.intervals import Bounds
+from netsonde.estimators.missing import check_missing
 from netsonde.estimators.questions import Question
 from netsonde.estimators.result import Estimate
 from netsonde.estimators.samples import Sample
@@ -38,7 +38,8 @@ class Answerer:
     def _answer(self, population: str) -> Estimate:
         question, subject = self._question, self._subject
         members = subject.columns.passing(question.where)
-        missing = self._missing(members)
+        missing, doubt = check_missing(subject, members)
+        self._doubt = self._doubt or doubt
         finding = subject.find(members)
         single, table, unseen = self._rows(finding, question.name)
         if question.by is not None:
@@ -66,24 +67,6 @@ class Answerer:
             result, statistic=name, label=label, table=diameter, **_headline(diameter, diameter)
         )
         return replace(result, related={name: related})
-
-    def _missing(self, members: Array | None) -> float | None:
-        subject = self._subject
-        if self._question.attribute is None:
-            return None
-        if subject.has_value is None:
-            return 0.0
-        nodes = subject.nodes(members)
-        lacking = np.flatnonzero(nodes.observed & ~subject.has_value)
-        everyone = len(lacking) and len(lacking) == np.count_nonzero(nodes.observed)
-        if everyone or (len(lacking) and self._question.missing == "error"):
-            examples = ", ".join(map(repr, subject.known.ids(lacking[:3])))
-            raise InputError(
-                f"{'None' if everyone else f'{len(lacking):,}'} of the nodes visited "
-                f"{'has a' if everyone else 'have no'} value of {subject.column.name!r}. "
-                f"They include {examples}."
-            )
-        return float(nodes.mean(~subject.has_value).figure.value) if len(lacking) else 0.0
 
     def _by_group(self, by: str, members: Array | None, like: pl.DataFrame) -> pl.DataFrame:
         subject, name = self._subject, free_name(by, like.columns)

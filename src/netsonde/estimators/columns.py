@@ -12,13 +12,13 @@ import polars as pl
 
 from netsonde import checks
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
+from netsonde.estimators.known import ONE_LIST, Known
 from netsonde.estimators.lists import Lists
 from netsonde.estimators.questions import Question
 from netsonde.graph.attributes import read_table, with_attributes
 from netsonde.graph.core import Graph
 from netsonde.graph.readers import files
-from netsonde.graph.values import column_of, columns_of
+from netsonde.graph.values import as_table, column_of, columns_of
 from netsonde.graph.writers.text import plain
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
@@ -30,9 +30,9 @@ MOST_GROUPS = 1_000
 
 
 class Columns:
-    def __init__(self, known: Known, joined: object, name: object, degree: str | None) -> None:
-        self._known, self._joined, self._degree = known, joined, degree
-        self._name = name if isinstance(name, str) else "value"
+    def __init__(self, known: Known, question: Question) -> None:
+        self._known, self._joined, self._degree = known, question.attributes, question.degree
+        self._question = question
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -44,9 +44,14 @@ class Columns:
         if callable(joined):
             rows = np.flatnonzero(known.readable)
             answers: list[Any] = [{}] * known.count
+            # A bare value is of the attribute that the question names and the source lacks.
+            named = _names_in(self._question)
+            name = next(
+                (n for n in named if n not in [*table.columns, "degree"]), (named or ["value"])[0]
+            )
             for row, answer in zip(rows.tolist(), map(joined, known.ids(rows)), strict=True):
                 if answer is not None:
-                    answers[row] = answer if isinstance(answer, Mapping) else {self._name: answer}
+                    answers[row] = answer if isinstance(answer, Mapping) else {name: answer}
             table = table.with_columns(c for c in columns_of(answers) if c.name != "id")
         elif joined is not None:
             nobody = np.empty(0, np.int32)
@@ -54,7 +59,8 @@ class Columns:
             table = table.with_columns(more.head(known.count).drop("id"))
         if "degree" not in table.columns and (self._degree or known.has_both_lists):
             table = table.with_columns(degree=known.degrees(self._degree))
-        return table
+        mixed = [column for column in table[:, 1:] if column.dtype == pl.Object]
+        return table.with_columns(column_of(c.name, list(map(_or_none, c))) for c in mixed)
 
     def get(self, attribute: str | pl.Expr) -> pl.Series:
         """NaN and empty text count as missing."""
@@ -73,6 +79,11 @@ class Columns:
     def passing(self, where: Within | None) -> Array | None:
         return None if where is None else Scope(where, "where").passes(self.table)
 
+    def tested_by(self, where: Within | None) -> list[str]:
+        """The attributes that a subgroup is told by, as far as that can be seen."""
+        columns = None if where is None else Scope(where, "where").columns
+        return [name for name in columns or () if name not in ("id", "degree")]
+
     def groups(self, by: str, among: Array) -> Iterator[tuple[pl.Series, Array]]:
         """Each value that the marked nodes have, as a column of one, and which nodes have it."""
         values, labels = categories(self.get(by), among)
@@ -84,18 +95,44 @@ class Columns:
             yield values[label : label + 1], labels == label
 
 
-def check_ahead(question: Question, source: Source) -> None:
+def check_ahead(question: Question, source: Source, direction: str) -> None:
     """Refuse what is sure to fail once the calls are spent."""
     if question.name == "reciprocity" and not source.directed:
         raise InputError("reciprocity needs a directed network.")
-    if isinstance(question.attributes, str | os.PathLike):
-        path = Path(question.attributes)
-        with files.blaming(path):
-            read_table(path, pl.Series(dtype=pl.String))
-    elif isinstance(source, Simulator) and question.attributes is None:
-        for name in question.attribute, question.by:
-            if isinstance(name, str):
-                checks.one_of("attribute", name, [*source.graph.nodes.columns, "degree"])
+    if source.directed and direction != "both":
+        by_degree = "degree" in question.name and question.degree == direction
+        if not by_degree and question.name not in ("mean", "distribution", "num_nodes"):
+            raise InputError(ONE_LIST.format(direction))
+    joined = question.attributes
+    if isinstance(joined, str | os.PathLike):
+        with files.blaming(Path(joined)):
+            joined = read_table(Path(joined), pl.Series(dtype=pl.String))[0]
+    if callable(joined) or isinstance(joined, Mapping):
+        return
+    table = pl.DataFrame() if joined is None else as_table(joined)
+    if table is None:
+        raise InputError("attributes takes a file, a table, a dict by id or a function of an id.")
+    # Only a simulator's attributes are known before any call.
+    if isinstance(source, Simulator) and all(table.columns):
+        for name in _names_in(question):
+            checks.one_of(
+                "attribute", name, [*source.graph.nodes.columns, *table.columns, "degree"]
+            )
+
+
+def _names_in(question: Question) -> list[str]:
+    names = [name for name in (question.attribute, question.by) if isinstance(name, str)]
+    if isinstance(question.attribute, pl.Expr):
+        names += question.attribute.meta.root_names()
+    return names + ([] if question.where is None else Scope(question.where).columns or [])
+
+
+def _or_none(value: object) -> object:
+    """pandas marks a missing value in several ways."""
+    missing = type(value).__name__ in ("NAType", "NaTType") or (
+        isinstance(value, float) and value != value
+    )
+    return None if missing or value == "" else value
 
 
 def _lookup(coded: Mapping[Any, Any]) -> Any:

@@ -47,8 +47,10 @@ class Drawn(Sample):
     def _followed(self, wanted: FollowUp) -> Follower:
         crawl, driver = self._crawl, self._crawl._driver
         paid = wanted == crawl.follow_up
-        if paid and driver.follower and driver.follower.follow_up.function is wanted.function:
-            return driver.follower
+        if paid and driver.follower:
+            if driver.follower.follow_up.function is wanted.function:
+                return driver.follower
+            paid = wanted.measure != "<lambda>()"  # the one name that two functions often share
         if paid:
             assert crawl.follow_up is not None
             wanted = FollowUp(
@@ -77,6 +79,9 @@ class Drawn(Sample):
 
     def ties(self) -> Pairs:
         return self._followed_pairs
+
+    def pairs_drawn(self) -> Pairs | None:
+        return self._followed_pairs if self._follower else None
 
     def constant(self) -> Figure:
         ties = self.ties() if self._follower else None

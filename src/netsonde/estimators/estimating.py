@@ -1,5 +1,6 @@
 """`estimate`: from a source or a crawl to a figure about the whole network."""
 
+import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,10 +14,12 @@ from netsonde.crawl.designs import PICKED, Design, design_of, refuse_biased, why
 from netsonde.crawl.follow_up import FollowUp, rounds
 from netsonde.crawl.goals import GOALS
 from netsonde.crawl.plan import name_of
+from netsonde.crawl.playback import open_crawl
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.sampling import sample
+from netsonde.crawl.store import is_store
 from netsonde.crawl.visits import burn_in
-from netsonde.errors import InputError, NetsondeError
+from netsonde.errors import InputError, keep_with
 from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
@@ -56,7 +59,7 @@ def estimate(
     """Estimate a statistic of the whole network, with a 95% interval.
 
     Args:
-        source: A source or a graph, which is then crawled; or a `Crawl`, which costs nothing more.
+        source: A source or a graph, which is then crawled; or a `Crawl` or a store, which is free.
         statistic: A statistic's name, or a function of two nodes' ids.
         attribute: A node attribute's name, or a Polars expression over the attributes.
         attributes: More attributes: a file, a table, a dict by id, or a function of an id.
@@ -86,6 +89,8 @@ def estimate(
     )
     if samples is not None:
         samples = checks.whole_number("samples", samples, 1, MAX_STEPS // 4)
+    if isinstance(source, str | os.PathLike):
+        source = open_crawl(source) if is_store(source) else source
     if isinstance(source, Crawl):
         if given := [name for name, value in crawling.items() if value is not None]:
             raise InputError(f"This crawl is already made, so it takes no {given[0]}.")
@@ -93,8 +98,8 @@ def estimate(
     crawl = _crawl(as_source(source), question, samples, crawling)
     try:
         return _from_crawl(crawl, question, samples)
-    except NetsondeError as error:
-        error.crawl = crawl
+    except Exception as error:
+        keep_with(error, crawl)
         raise
 
 
@@ -112,14 +117,15 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     )
     design = design_of(method, given)
     _refuse_blind_spots(design, question)
-    check_ahead(question, source)
+    check_ahead(question, source, direction)
     limited = bool(given.keys() & {"seconds", "calls", "nodes"})
     if not (limited or samples or "steps" in given):
         raise InputError("Give a budget: calls=, seconds=, nodes= or samples= (--calls, --time).")
 
     follow_up = _follow_up(question, design)
     if follow_up and follow_up.pairs == "all" and not samples:
-        follow_up = replace(follow_up, spacing=_STEPS_BETWEEN_SEARCHES.get(design.chance, 10))
+        spacing = _STEPS_BETWEEN_SEARCHES.get(design.chance, 10) if question.kind.searches else 1
+        follow_up = replace(follow_up, spacing=spacing)
     stride = follow_up.stride(design) if follow_up else 1
     if follow_up and not follow_up.pays(design):
         follow_up = None
@@ -137,7 +143,7 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
 
 def _default_method(question: Question) -> str:
     # Each search should count as much as any other, so the walk is to visit all nodes alike.
-    return "mhrw" if question.pairs == "all" and question.paid_measure else GOALS["estimates"]
+    return "mhrw" if question.pairs == "all" and question.kind.searches else GOALS["estimates"]
 
 
 def _random_starts(
@@ -188,7 +194,8 @@ def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estima
     reach = design.walks, design.chance != "one"
     if crawl.is_census:
         known = Known(crawl._driver)
-        population = known.readable
+        population = np.zeros(known.count, bool)
+        population[crawl._census] = True
         doubt = None
         if design.walks:
             starts = crawl._driver.starts

@@ -21,6 +21,8 @@ from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
 from netsonde.strategies.drawn import UniformVertices
 
+ONE_LIST = "A crawl of only the {0} lists gives attributes and degree='{0}' alone."
+
 
 class Known:
     """Everything goes by a node's index in the crawl. A list that was not read whole is empty."""
@@ -62,11 +64,7 @@ class Known:
 
     def need_both_lists(self) -> None:
         if not self.has_both_lists:
-            read = SIDES[self.driver.sides[0]]
-            raise InputError(
-                f"This crawl read only the {read} lists, so it gives attributes and "
-                f"degree={read!r} alone."
-            )
+            raise InputError(ONE_LIST.format(SIDES[self.driver.sides[0]]))
 
     def arcs(self, firsts: Array, seconds: Array) -> Array:
         """How many arcs join each pair of neighbours: two if the tie is mutual."""

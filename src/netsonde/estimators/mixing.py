@@ -11,6 +11,7 @@ from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.estimators.known import read_whole
 from netsonde.graph.convert import as_graph
+from netsonde.graph.summary import is_bipartite
 from netsonde.pages.supply import Array
 from netsonde.sources.simulator import simulate
 
@@ -70,11 +71,8 @@ def mixing_time(
 
 def _modulus(lists: csr_array[np.float64], degrees: Array) -> float:
     """Of the walk's symmetric form, with its top eigenvector taken out."""
-    from scipy.sparse import block_array
-    from scipy.sparse.csgraph import connected_components
-
-    if connected_components(block_array([[None, lists], [lists, None]]))[0] > 1:
-        return 1.0  # bipartite
+    if is_bipartite(lists):
+        return 1.0
     scale = diags_array(degrees**-0.5)
     walk, top = scale @ lists @ scale, np.sqrt(degrees / degrees.sum())
     if len(top) <= _DENSE:

@@ -14,7 +14,8 @@ from netsonde.pages.supply import Array
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
 
-_LEAST_DRAWS = 50
+_LEAST_NETWORK = 10
+_LEAST_DRAWS = 100
 _LEAST_STEPS = 200
 _LEAST_STEPS_FROM_A_SHARED_START = 2000
 _LEFT_OUT = {
@@ -66,11 +67,12 @@ def described(known: Known, count: int | None, from_start: bool, linked: bool = 
 def walled_in(known: Known, population: Array, crawl: Crawl) -> str | None:
     """What is wrong with taking all that a walk could reach for the network."""
     source, size = known.driver.source, int(population.sum())
-    if not crawl._driver.terms.scope and isinstance(source, Simulator):
-        small = 2 * size < len(main_component(source, crawl.max_list, None))
+    if isinstance(source, Simulator):
+        small = 2 * size < len(main_component(source, crawl.max_list, crawl.within))
     else:
-        refused = known.driver.pages.nodes["status"][: known.count]
-        small = size <= max(int(np.sum((refused > codes.EXPLORED) & (refused != codes.OUTSIDE))), 1)
+        statuses = known.driver.pages.nodes["status"][: known.count]
+        refused = int(np.sum((statuses > codes.EXPLORED) & (statuses != codes.OUTSIDE)))
+        small = size < _LEAST_NETWORK or size <= refused
     if small:
         return (
             f"The start is cut off from the network: only {size:,} can be reached from it, and the "
@@ -92,7 +94,7 @@ def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
     steps = crawl.steps // walkers
     if steps < (_LEAST_STEPS_FROM_A_SHARED_START if shared else _LEAST_STEPS):
         each = f"each of its {walkers} walkers" if walkers > 1 else "it"
-        fewer = ", or with one walker" * (walkers > 1)
+        fewer = ", or with one walker" * shared
         return (
             f"The crawl is too short: {each} took {steps:,} steps, too few to forget the start. "
             f"Crawl for longer{fewer}."

@@ -54,6 +54,12 @@ class Question:
             )
         if not isinstance(self.attribute, str | pl.Expr | None):
             raise InputError("attribute takes a name or a Polars expression.")
+        for expression in self.attribute, self.where:
+            if isinstance(expression, pl.Expr) and not expression.meta.is_row_separable():
+                raise InputError(
+                    "An expression must look at one node at a time: a mean, rank or quantile in it "
+                    "would be that of the unweighted sample. Estimate it first, and use the number."
+                )
         if not isinstance(self.by, str | None):
             raise InputError("by takes the name of one attribute.")
         if isinstance(self.values, str | int | float):

@@ -52,6 +52,10 @@ class Sample(ABC):
     def ties(self) -> Pairs:
         """Neighbours that are both readable, whatever the direction."""
 
+    def pairs_drawn(self) -> Pairs | None:
+        """Those whose ends need not be among its nodes."""
+        return None
+
     @abstractmethod
     def constant(self) -> Figure:
         """The factor on every total."""

@@ -19,6 +19,7 @@ from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Measure, Sample
 from netsonde.estimators.tables import Finding, few_categories, of_categories, of_numbers
 from netsonde.estimators.weighted import Weighted
+from netsonde.graph.writers.text import plain
 from netsonde.pages.supply import Array
 
 
@@ -27,9 +28,7 @@ class Subject:
 
     def __init__(self, question: Question, sample: Sample, exact: bool) -> None:
         self.question, self.sample, self.known, self.exact = question, sample, sample.known, exact
-        self.columns = Columns(
-            sample.known, question.attributes, question.attribute, question.degree
-        )
+        self.columns = Columns(sample.known, question)
 
     def find(self, members: Array | None) -> Finding:
         if self.has_value is not None and self.question.missing != "keep":
@@ -102,6 +101,7 @@ def mean(subject: Subject, members: Array | None) -> Quantity:
 
 def distribution(subject: Subject, members: Array | None) -> Finding:
     nodes, column = subject.nodes(members), subject.column
+    column = plain(column) if column.dtype == pl.Object else column
     if subject.question.cumulative:
         return subject.table(numbers(column) * 1, nodes)._replace(single=None)
     # An estimate also has a row for each value that is known to exist, visited or not.

@@ -56,7 +56,10 @@ def of_categories(
     """A row for each value of the marked units."""
     if question.values is not None:
         try:
-            more = pl.Series(list(question.values), strict=False).cast(column.dtype)
+            more = pl.Series(list(question.values), strict=False)
+            if more.dtype.is_float() and column.dtype.is_integer():
+                column = column.cast(more.dtype)
+            more = more.cast(column.dtype)
         except (TypeError, pl.exceptions.PolarsError):
             raise InputError(f"values must be like the others, which are {column.dtype}.") from None
         column = pl.concat([column, more.alias(column.name)])

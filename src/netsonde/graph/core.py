@@ -89,18 +89,29 @@ class Graph:
             raise InputError(f"The graph has no node {node!r}. Its ids look like {examples}.")
         return row
 
-    def subgraph(self, keep_nodes: NDArray[np.bool_], keep_edges: NDArray[np.bool_]) -> Graph:
-        """The marked nodes, and those of the marked edges that join two of them."""
-        rows = np.flatnonzero(keep_edges & keep_nodes[self.sources] & keep_nodes[self.targets])
-        new_row = np.cumsum(keep_nodes, dtype=np.int32) - np.int32(1)
+    def name_edge(self, row: int) -> str:
+        source, target = self.nodes["id"].gather([int(self.sources[row]), int(self.targets[row])])
+        return f"{source!r} to {target!r}"
+
+    def with_edges(self, keep: NDArray[np.bool_]) -> Graph:
+        """All the nodes, and the marked edges."""
+        rows = np.flatnonzero(keep)
         return Graph(
-            self.nodes.filter(keep_nodes),
-            new_row[self.sources[rows]],
-            new_row[self.targets[rows]],
+            self.nodes,
+            self.sources[rows],
+            self.targets[rows],
             None if self.weights is None else self.weights[rows],
             directed=self.directed,
             edge_attributes=None if self.edge_attributes is None else self.edge_attributes[rows],
         )
+
+    def subgraph(self, keep_nodes: NDArray[np.bool_], keep_edges: NDArray[np.bool_]) -> Graph:
+        """The marked nodes, and those of the marked edges that join two of them."""
+        part = self.with_edges(keep_edges & keep_nodes[self.sources] & keep_nodes[self.targets])
+        new_row = np.cumsum(keep_nodes, dtype=np.int32) - np.int32(1)
+        part.nodes = self.nodes.filter(keep_nodes)
+        part.sources, part.targets = new_row[part.sources], new_row[part.targets]
+        return part
 
     def to_networkx(self) -> nx.Graph[Any]:
         """A NetworkX `Graph` or `DiGraph`. Null attributes are left out."""

@@ -1,6 +1,7 @@
 """A first look at a graph."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,3 +56,13 @@ def describe(graph: object) -> Summary:
         edge_attributes=[] if graph.edge_attributes is None else graph.edge_attributes.columns,
         notes=graph.notes,
     )
+
+
+def is_bipartite(matrix: Any) -> bool:
+    """Of a SciPy matrix. Two copies of a component, joined crosswise, stay apart just if it is."""
+    from scipy.sparse import block_array
+    from scipy.sparse.csgraph import connected_components
+
+    doubled = block_array([[None, matrix], [matrix, None]])
+    counts = [connected_components(each, directed=False)[0] for each in (matrix, doubled)]
+    return bool(counts[1] == 2 * counts[0])

@@ -157,7 +157,7 @@ class SimulatorFeed(Feed):
         if not graph.num_nodes:
             raise InputError("The graph has no nodes to sample.")
         if terms.check_weights and graph.weights is not None:
-            terms.check_weights(graph.weights, self._name_edge)
+            terms.check_weights(graph.weights, graph.name_edge)
 
         # A wrong count is all that "degree" says of a list's length.
         self.states_total = "total" in reveals or ("degree" in reveals and not source.count_error)
@@ -297,7 +297,3 @@ class SimulatorFeed(Feed):
     @property
     def weighted(self) -> bool:
         return self._graph.weighted
-
-    def _name_edge(self, row: int) -> str:
-        source, target = self.ids(np.array([self._graph.sources[row], self._graph.targets[row]]))
-        return f"{source!r} to {target!r}"

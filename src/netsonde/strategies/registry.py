@@ -69,10 +69,6 @@ def user_function(method: object) -> Callable[..., object] | None:
 
 def built_in(name: str, options: Mapping[str, Any]) -> "Strategy":
     kind = resolve_name(f"netsonde.strategies.{_BUILT_IN[name]}")
-    known = [field.name for field in dataclasses.fields(kind)]
-    for option in options:
-        if option not in known:
-            offered = f"Its options are: {', '.join(known)}." if known else "It takes none."
-            raise InputError(f"it has no option {option!r}. {offered}")
+    checks.known_options("it", options, [field.name for field in dataclasses.fields(kind)])
     strategy: Strategy = kind(**options)
     return strategy

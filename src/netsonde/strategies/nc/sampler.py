@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from netsonde import checks
-from netsonde.backbones.nc_score import check_weights
+from netsonde.backbones.nc_score import DENOMINATORS, check_weights
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
@@ -123,7 +123,7 @@ class NoiseCorrected(Compiled):
     check_weights = staticmethod(check_weights)
 
     def prepare(self, source: Source, budget: Budget) -> None:
-        checks.one_of("denominator", self.denominator, ("deviation", "variance"))
+        checks.one_of("denominator", self.denominator, DENOMINATORS)
         self._sides = 1 + source.directed
 
     def state(self, starts: Array, room: Room) -> _State:
