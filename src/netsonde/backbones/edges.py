@@ -43,7 +43,7 @@ class Network:
         self.two_sided = two_sided or graph.directed
         """Whether an edge's ends come from two pools, so that it is not counted both ways."""
         weights = np.ones(graph.num_edges) if graph.weights is None else graph.weights
-        self.edges = Edges(*map(_frozen, (graph.sources, graph.targets, weights)))
+        self.edges = Edges(_frozen(graph.sources), _frozen(graph.targets), _frozen(weights))
 
     @cached_property
     def eligible(self) -> Array:

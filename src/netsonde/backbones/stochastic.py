@@ -65,11 +65,11 @@ def _scales(matrix: csr_array[np.float64]) -> Array:
     rows = np.arange(len(used)).repeat(np.diff(matrix.indptr))
     scales = np.ones(len(used))
     for _ in range(30):
-        scales = np.sqrt(scales / np.where(used, matrix.dot(scales), 1))
+        scales = np.sqrt(scales / np.where(used, np.asarray(matrix @ scales), 1))
     scaled = matrix.copy()
     for _ in range(_MOST_STEPS):
         scaled.data = matrix.data * scales[rows] * scales[matrix.indices]
-        sums = np.where(used, scales * matrix.dot(scales), 1)
+        sums = np.where(used, scales * np.asarray(matrix @ scales), 1)
         error = np.abs(sums - 1).max(initial=0)
         if error < _TOLERANCE:
             return scales

@@ -42,8 +42,8 @@ def check_missing(subject: Subject, members: Array | None) -> tuple[float | None
         raise InputError(f"{count} value of {names}. They include {examples}.")
     if not share and of_pairs > _MOST_UNCODED_PAIRS:
         return share, (
-            f"{of_pairs:.0%} of the pairs have an end without a value, though every node visited has "
-            "one, which favours hubs. Code all of crawl.explored."
+            f"{of_pairs:.0%} of the pairs have an end without a value, though every node visited "
+            "has one, which favours hubs. Code all of crawl.explored."
         )
     if share and question.name in ("num_nodes", "num_edges") and not subject.exact:
         return share, (
