@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 import netsonde as ns
-from netsonde.report.backbones import add_legend, curves, look_of
-from netsonde.report.pictures import picture
+from netsonde.report.backbones import curves, look_of
+from netsonde.report.pictures import add_legend, picture
 
 METHODS = ["nc", "disparity", "hss", "doubly_stochastic", "mst", "naive", "polya"]
 NOISES = [0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]

@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from netsonde.sources.services import connect as connect
     from netsonde.sources.simulator import simulate as simulate
     from netsonde.strategies.registry import register as register
+    from netsonde.studies.analyses import compare_sample as compare_sample
+    from netsonde.studies.running import benchmark as benchmark
+    from netsonde.studies.topologies import topology as topology
 
 # Loaded on first use, so that `netsonde --help` pays for neither Polars nor Numba.
 _HOMES = {
@@ -52,7 +55,9 @@ _HOMES = {
     "add_interests": "estimators.interests",
     "as_graph": "graph.convert",
     "backbone": "backbones.result",
+    "benchmark": "studies.running",
     "compare_backbones": "backbones.comparison",
+    "compare_sample": "studies.analyses",
     "connect": "sources.services",
     "describe": "graph.summary",
     "estimate": "estimators.estimating",
@@ -70,6 +75,7 @@ _HOMES = {
     "resume": "crawl.resuming",
     "sample": "crawl.sampling",
     "simulate": "sources.simulator",
+    "topology": "studies.topologies",
 }
 
 __all__ = ["InputError", "NetsondeError", "SourceError", "StoreError"]

@@ -1,9 +1,10 @@
 """Checks of users' arguments, with messages that name the argument and what it takes."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
 
 from netsonde.errors import InputError
 
@@ -58,3 +59,10 @@ def known_options(who: str, given: Collection[str], known: Collection[str]) -> N
         if option not in known:
             offered = f"Its options are: {', '.join(known)}." if known else "It takes none."
             raise InputError(f"{who} has no option {option!r}. {offered}")
+
+
+def one_or_more(given: Any) -> list[Any]:
+    """One value stands for a list of it, and None for an empty one."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]

@@ -86,7 +86,7 @@ def test_an_empty_backbone_is_explained(caplog):
     ("method", "cut", "message"),
     [
         ("hss", {"alpha": 0.05}, "no p-values"),
-        ("naive", {}, "no cut of its own"),
+        ("naive", {}, "no cut of their own"),
         ("nc", {"alpha": 0.05, "edges": 3}, "only one"),
         ("nc", {"fraction": 10}, "at most 1"),
         ("nc", {"edges": 3, "correction": "fdr"}, "applies to alpha"),
@@ -187,3 +187,24 @@ def test_the_command_compares(command):
     assert {"quality", "stability", "coverage", "hss", "polya"} <= set(out.split())
     assert Path("c.png").read_bytes().startswith(b"\x89PNG")
     assert pl.read_csv("c.csv")["method"].n_unique() == 11
+
+
+@pytest.mark.usefixtures("folder")
+def test_repeated_rows_hide_neither_a_later_weight_nor_a_negative_one(command):
+    rows = "source,target,weight,next\na,b,1,1\na,b,99,99\nb,c,20,20\nc,d,30,30\n"
+    Path("m.csv").write_text(rows)
+    Path("true.csv").write_text("source,target,weight\na,b,1\nb,c,0\n")
+    out = command("backbone m.csv --method naive --edges 3 --later next --truth true.csv --json")[1]
+    assert (json.loads(out)["stability"], json.loads(out)["recovery"]) == (1, 1 / 3)
+    graph = ns.read_graph("m.csv")
+    with pytest.raises(ns.InputError, match="read the file again"):
+        ns.measure_backbone(graph, graph, later="next")
+    Path("m.csv").write_text(rows + "c,b,-3,1\n")
+    assert "negative weights" in command("backbone m.csv")[2]
+
+
+def test_a_constant_covariate_explains_nothing():
+    table = MISERABLES.edges.with_columns(same=0.1)
+    assert (
+        ns.measure_backbone(ns.backbone(table).keep(), table, covariates="same")["quality"] is None
+    )

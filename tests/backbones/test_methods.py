@@ -245,3 +245,11 @@ def test_sampled_roots_are_within_their_bound():
     assert 0 < np.abs(errors).max() < sampled.error_bound < 0.15
     assert abs(errors.mean()) < 0.002
     assert exact.error_bound == errors[-1] == 0
+
+
+def test_a_long_thin_graph_is_scaled():
+    rng = random.Random(1)
+    graph = from_edges((u, v, rng.randint(1, 999)) for u, v in nx.ladder_graph(5000).edges)
+    scores = ns.backbone(graph, "doubly_stochastic").scores["score"].to_numpy()
+    sums = np.bincount(np.append(graph.sources, graph.targets), np.tile(scores, 2))
+    assert sums == pytest.approx(1, abs=1e-8)

@@ -41,10 +41,10 @@ def compare_backbones(
     network = network_of(graph, bipartite)
     measures, size = Measures(network, truth, covariates, later), len(network.links.weights)
     sizes: list[dict[str, Any]] = [
-        {"fraction": checks.share("fraction", share)} for share in fractions
+        {"fraction": checks.share("fraction", share)} for share in checks.one_or_more(fractions)
     ]
-    sizes += [{"edges": checks.whole_number("edges", count)} for count in edges]
-    names = [methods] if isinstance(methods, str) else methods or METHODS
+    sizes += [{"edges": checks.whole_number("edges", count)} for count in checks.one_or_more(edges)]
+    names = checks.one_or_more(methods) or METHODS
     rows: list[dict[str, Any]] = []
     for method in [checks.one_of("method", name, METHODS) for name in names]:
         if progress:

@@ -28,7 +28,9 @@ def best(network: Network, scored: Scored, count: int) -> tuple[Array, list[str]
     """Marks exactly that many links, and says if it had to break a tie."""
     scores = scored.scores
     if not 0 < count < len(scores):
-        return np.full(len(scores), count > 0), []
+        return np.full(len(scores), count > 0), [
+            f"There are only {counted(len(scores), 'edge')}."
+        ] * (count > len(scores))
     if scored.forest:
         scores = scores + scored.forest()
     least = np.partition(scores, -count)[-count]

@@ -1,5 +1,6 @@
 """The four measures of a backbone in section 4 of Coscia's paper."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -16,8 +17,9 @@ from netsonde.backbones.result import network_of
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
-from netsonde.graph.ids import ids_as_text
 from netsonde.graph.read import read_graph
+from netsonde.graph.writers.text import node_names, plain
+from netsonde.wording import counted
 
 Covariates: TypeAlias = str | pl.Expr | Sequence[str | pl.Expr]
 
@@ -43,7 +45,7 @@ def measure_backbone(
         later: The next period, for `stability`: a graph, or the edge attribute with its weights.
     """
     measures = Measures(network_of(graph), truth, covariates, later)
-    return measures.of(measures.weights_in(_graph(kept)) > 0)
+    return measures.of(measures.weights_in(measures.read(kept)) > 0)
 
 
 class Measures:
@@ -54,17 +56,25 @@ class Measures:
         self._linked = self._nodes_of(np.ones(len(self._links.weights), bool))
         self._truth = self._predictors = self._later = None
         if truth is not None:
-            true = network_of(_graph(truth))
+            true = network_of(self.read(truth))
             self._truth = self.weights_in(true.graph) > 0, len(true.links.weights)
-        if covariates is not None:
-            listed = [covariates] if isinstance(covariates, str | pl.Expr) else covariates
-            self._predictors = np.stack(
-                [np.ones(len(self._links.weights)), *map(self._column, listed)], 1
-            )
+        if listed := checks.one_or_more(covariates):
+            self._predictors = np.stack(list(map(self._column, listed)), axis=1)
+            if lacking := np.count_nonzero(~np.isfinite(self._predictors).all(axis=1)):
+                logging.getLogger("netsonde").warning(
+                    "Quality leaves out %s with a missing or infinite covariate.",
+                    counted(int(lacking), "edge"),
+                )
         if isinstance(later, str) and (later in network.graph.edges or not Path(later).exists()):
+            checks.one_of("file or edge attribute", later, network.graph.edges.columns)
+            if network.graph.summed:
+                raise InputError(
+                    f"Repeated rows had their weights added up, and not their {later!r}. Give the "
+                    f"next period as a graph: read the file again with weight={later!r}."
+                )
             self._later = self._column(later)
         elif later is not None:
-            self._later = self.weights_in(_graph(later))
+            self._later = self.weights_in(self.read(later))
 
     def of(self, kept: Array) -> dict[str, float | None]:
         count, weights = int(np.count_nonzero(kept)), self._links.weights
@@ -86,12 +96,20 @@ class Measures:
             found["stability"] = _ratio(correlation, 1)
         return found
 
+    def read(self, given: object) -> Graph:
+        """A file has the direction of the network."""
+        if isinstance(given, str | os.PathLike):
+            return read_graph(given, directed=self._network.directed)
+        return as_graph(given)
+
     def weights_in(self, other: Graph) -> Array:
         """By link: its weight in the other graph, where an absent edge weighs nothing."""
         graph = self._network.graph
         if other.directed != graph.directed:
             raise InputError("One of the graphs is directed, and the other is not.")
-        ours, theirs = (ids_as_text(each.nodes["id"]) for each in (graph, other))
+        ours, theirs = node_names(graph), node_names(other)
+        if "bipartite" in graph.nodes.columns and "bipartite" in other.nodes.columns:
+            ours, theirs = _with_sides(graph), _with_sides(other)
         rows = theirs.replace_strict(ours, np.arange(len(ours)), default=-1).to_numpy()
         if len(rows) and (rows < 0).all():
             raise InputError("The two graphs have no node in common.")
@@ -140,18 +158,23 @@ class Measures:
         assert self._predictors is not None
         rows = kept & np.isfinite(self._predictors).all(axis=1)
         predictors, outcome = self._predictors[rows], np.log1p(self._links.weights[rows])
-        if len(outcome) <= predictors.shape[1] or not np.ptp(outcome):
+        if len(outcome) <= predictors.shape[1] + 1 or not np.ptp(outcome):
             return None
+        predictors = predictors[:, np.ptp(predictors, axis=0) > 0]
         # Centred and scaled, or a covariate in the trillions would hide the others.
         predictors -= predictors.mean(axis=0)
-        predictors /= np.maximum(np.abs(predictors).max(axis=0), 1e-300)
+        predictors /= np.abs(predictors).max(axis=0)
         outcome -= outcome.mean()
         fitted = predictors @ np.linalg.lstsq(predictors, outcome)[0]
         return float(fitted @ fitted / (outcome @ outcome))
 
 
-def _graph(given: object) -> Graph:
-    return read_graph(given) if isinstance(given, str | os.PathLike) else as_graph(given)
+def _with_sides(graph: Graph) -> pl.Series:
+    """A bipartite file's ids are marked with their side only if they clash, so mark them all."""
+    names = node_names(graph)
+    if names.str.contains("^(left|right):").all():
+        names = names.str.replace("^(left|right):", "")
+    return plain(graph.nodes["bipartite"]).cast(pl.String).fill_null("") + ":" + names
 
 
 def _ratio(part: float | None, whole: float | None) -> float | None:

@@ -22,6 +22,7 @@ from netsonde.graph.summary import is_bipartite
 from netsonde.wording import counted
 
 _ALPHA = 0.05
+_BY_COUNTS = ("nc", "mlf", "polya")
 
 
 def backbone(
@@ -44,6 +45,11 @@ def network_of(graph: object, bipartite: bool | None = None) -> Network:
     graph = as_graph(graph)
     if graph.weights is not None:
         check_weights(graph.weights, graph.name_edge, "A backbone")
+    if graph.summed and graph.summed.negative_rows:
+        raise InputError(
+            "A backbone reads weights as counts, so it cannot use negative weights "
+            f"({graph.summed.negative_rows:,} here, in rows that were added to others)."
+        )
     if bipartite is None:
         bipartite = _declares_sides(graph)
     elif checks.flag("bipartite", bipartite) and not is_bipartite(graph.to_scipy()):
@@ -148,7 +154,9 @@ class Backbone:
             return kept, [tied] * bool(kept.sum() < in_any)
         if min_score is None:
             if not method.least_score:
-                raise InputError(f"{self.method} has no cut of its own. Give {_OTHER_CUTS}.")
+                raise InputError(
+                    f"These {self.method} scores have no cut of their own. Give {_OTHER_CUTS}."
+                )
             min_score = method.least_score()
         kept = scores >= min_score
         why = (
@@ -159,15 +167,24 @@ class Backbone:
     def _significant(self, alpha: float, correction: str | None) -> tuple[Array, list[str]]:
         if not self._scored.p_values:
             raise InputError(f"{self.method} has no p-values. Give {_OTHER_CUTS}.")
+        if correction and self.method == "lans":
+            raise InputError("lans takes no correction: its p-values are ranks, and no test.")
+        notes = []
+        if self.method in _BY_COUNTS and (self._network.links.weights % 1).any():
+            notes.append(
+                f"{self.method} reads weights as counts, and these are not whole. Another unit "
+                "would change the p-values; disparity does not depend on it."
+            )
         p_values = cuts.adjusted(self._p_values, correction, self._scored.tests_an_edge)
         if (kept := p_values < alpha).any():
-            return kept, []
+            return kept, notes
         weights = self._network.links.weights
         return kept, [
             f"The backbone is empty: of {counted(self.num_edges, 'edge')}, the lowest "
             f"{'corrected ' * bool(correction)}p-value is {min(p_values.min(), 1):.3g}. "
             + "All weights are equal, so none stands out. " * bool(np.ptp(weights) == 0)
-            + "Raise alpha, or cut by a number of edges."
+            + "Raise alpha, or cut by a number of edges.",
+            *notes,
         ]
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array, diags_array
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import cg, spsolve
 
 from netsonde.backbones.edges import Array, Network, Scored
 from netsonde.backbones.forest import kruskal
@@ -10,6 +10,8 @@ from netsonde.errors import InputError
 
 _TOLERANCE = 1e-11
 _MOST_STEPS = 200
+_THIN = 50
+_MOST_WORK = 10**10  # entries visited by conjugate gradients, or 5,000 rounds if that is more
 
 
 def doubly_stochastic(network: Network) -> Scored:
@@ -66,7 +68,12 @@ def _scales(matrix: csr_array[np.float64]) -> Array:
     scales = np.ones(len(used))
     for _ in range(30):
         scales = np.sqrt(scales / np.where(used, np.asarray(matrix @ scales), 1))
+    # Conjugate gradients crawl along a thin graph, which is just the kind that factorises well.
+    places = np.argsort(csgraph.reverse_cuthill_mckee(matrix, symmetric_mode=True))
+    thin = np.abs(places[rows] - places[matrix.indices]).max(initial=0) < _THIN
     scaled = matrix.copy()
+    rounds: list[int] = []
+    most_rounds = max(_MOST_WORK // (matrix.nnz + 10 * len(used)), 5000)
     for _ in range(_MOST_STEPS):
         scaled.data = matrix.data * scales[rows] * scales[matrix.indices]
         sums = np.where(used, scales * np.asarray(matrix @ scales), 1)
@@ -75,7 +82,15 @@ def _scales(matrix: csr_array[np.float64]) -> Array:
             return scales
         # The shift keeps the step finite along directions in which the sums barely change.
         hessian = scaled + diags_array(sums + 1e-3 * error)
-        step = cg(hessian, 1 - sums, rtol=min(0.1, error**0.5), atol=_TOLERANCE / 2)[0]
+        if thin:
+            step = np.asarray(spsolve(hessian.tocsc(), 1 - sums))
+        elif (left := most_rounds - len(rounds)) > 0:
+            enough = {"rtol": min(0.1, error**0.5), "atol": _TOLERANCE / 2}
+            step = cg(
+                hessian, 1 - sums, maxiter=left, callback=lambda _: rounds.append(1), **enough
+            )[0]
+        else:
+            break
         scales *= np.exp(step / max(np.abs(step).max() / 2, 1))
     raise InputError(
         f"The doubly stochastic scaling did not converge: a row is still {error:.1g} from one. "

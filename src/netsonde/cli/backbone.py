@@ -1,6 +1,6 @@
 """`netsonde backbone`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,12 +54,16 @@ class Judging:
         Option(metavar="FILE|COLUMN", help="The next period's weights, to measure stability."),
     ] = None
 
-    def arguments(self, graph: "Graph", reading: Reading) -> dict[str, Any]:
+    def arguments(self, file: str, graph: "Graph", reading: Reading) -> dict[str, Any]:
         """The next period's file is read like the first."""
         later: object = self.later
         if self.later and self.later not in graph.edges.columns and Path(self.later).exists():
             later = reading.graph(self.later)
-        plain = Reading(directed=graph.directed, bipartite=reading.bipartite, weight="none")
+        elif self.later in graph.edges.columns and graph.summed:
+            later = replace(reading, weight=self.later).graph(file)
+        plain = replace(
+            reading, directed=graph.directed, attributes=None, weight=None, columns=None
+        )
         return {
             "truth": self.truth and plain.graph(str(self.truth)),
             "covariates": self.covariates and [name.strip() for name in self.covariates.split(",")],
@@ -116,7 +120,7 @@ def backbone(
     options.refuse_overwriting(targets, inputs)
 
     graph = reading.graph(file)
-    judged = judging.arguments(graph, reading)
+    judged = judging.arguments(file, graph, reading)
     if compare:
         _compare(graph, methods, cut, judged, out, plot, json)
     else:

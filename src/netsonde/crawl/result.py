@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from netsonde import checks
 from netsonde.crawl.designs import advice, design_of, refuse_biased, why_no_estimates
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.plan import Plan
@@ -82,6 +83,16 @@ class Crawl:
             directed=self._driver.source.directed,
             edge_attributes=feed.edge_table(pages.edge_keys[edges]),
         )
+
+    def graph_after(self, calls: int) -> Graph:
+        """The sample as it was after that many calls."""
+        calls = min(checks.whole_number("calls", calls, 1), self.calls)
+        if calls == self.calls:
+            return self.graph
+        nodes, edges = self._pages.calls[["nodes", "edges"]][calls - 1].tolist()
+        graph = self.graph.with_edges(np.arange(self.num_edges) < edges)
+        graph.nodes = graph.nodes.head(nodes)
+        return graph
 
     @cached_property
     def selection(self) -> Graph:

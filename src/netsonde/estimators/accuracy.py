@@ -24,16 +24,28 @@ def nmse(estimates: Iterable[Estimate | float], truth: Estimate | float) -> Any:
         if not (true := _value(truth)):
             raise InputError("NMSE is not defined where the true value is zero.")
         return float(np.sqrt(np.mean((values - true) ** 2)) / abs(true))
-    *keys, figure = truth.table.columns[: truth.table.columns.index("low")]
-    true_rows = truth.table.select(*keys, figure).filter(pl.col(figure) != 0)
-    squares = np.zeros(true_rows.height)
-    for run in runs:
-        if not isinstance(run, Estimate) or run.table.columns != truth.table.columns:
-            raise InputError("The estimates and the truth must answer the same question.")
-        found = run.table.select(*keys, found=figure)
-        found = true_rows.join(found, keys, "left", nulls_equal=True, maintain_order="left")
-        squares += ((found["found"].fill_null(0) - found[figure]) ** 2).to_numpy()
-    return true_rows.with_columns(nmse=np.sqrt(squares / len(runs)) / true_rows[figure].abs())
+    columns = truth.table.columns[: truth.table.columns.index("low")]
+    if not all(
+        isinstance(run, Estimate) and run.table.columns == truth.table.columns for run in runs
+    ):
+        raise InputError("The estimates and the truth must answer the same question.")
+    found = pl.concat([run.table[columns] for run in runs], how="vertical_relaxed")  # type: ignore[union-attr]
+    return errors_by_row(truth.table[columns], found, len(runs)).drop("mean")
+
+
+def errors_by_row(truth: pl.DataFrame, found: pl.DataFrame, runs: int) -> pl.DataFrame:
+    """The last column of each is the figure, and `found` has the rows of all the runs."""
+    *keys, name = truth.columns
+    true, estimates = pl.col(name), pl.col("found").list.drop_nulls().fill_null([])
+    listed = found.group_by(keys).agg(found=true)
+    table = truth.filter(true != 0).join(
+        listed, keys, "left", nulls_equal=True, maintain_order="left"
+    )
+    errors = estimates - true
+    squares = (errors * errors).list.sum() + (runs - estimates.list.len()) * true**2
+    return table.select(
+        *keys, name, mean=estimates.list.sum() / runs, nmse=(squares / runs).sqrt() / true.abs()
+    )
 
 
 def _value(figure: Estimate | float) -> float | None:

@@ -23,6 +23,7 @@ MOST_PAIRS_FOR_A_FUNCTION = 10**9
 class Census(Sample):
     def __init__(self, known: Known, population: Array) -> None:
         self.known, self.population = known, population
+        self.pairs_counted = 0
         self._ties: Pairs | None = None
 
     def nodes(self) -> Weighted:
@@ -54,6 +55,7 @@ class Census(Sample):
             counts.update(
                 dict(zip(values[times > 0].tolist(), times[times > 0].tolist(), strict=True))
             )
+        self.pairs_counted = self.pairs_counted or counts.total()
         return np.array(list(counts), kind), in_one_batch(np.array(list(counts.values()), float))
 
     def _values(

@@ -46,5 +46,6 @@ def exact(
         population = populations.reached_from(known, np.array(rows))
     count = int(population.sum())
     words = populations.described(known, count, from_start=start is not None)
-    result = Answerer(question, Census(known, population), None, None).answer(words)
-    return replace(result, samples=count)
+    census = Census(known, population)
+    result = Answerer(question, census, None, None).answer(words)
+    return replace(result, samples=census.pairs_counted if question.pairs else count)

@@ -114,6 +114,7 @@ def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> G
         directed=graph.directed,
         edge_attributes=graph.edge_attributes,
         notes=[*graph.notes, *notes],
+        summed=graph.summed,
     )
 
 

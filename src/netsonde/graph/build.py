@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from netsonde.checks import flag
 from netsonde.errors import InputError
-from netsonde.graph.core import Graph
+from netsonde.graph.core import Graph, Summed
 from netsonde.graph.ids import ids_as_text
 from netsonde.graph.listing import Column, Listing, find_column, refuse_first, shown
 from netsonde.graph.merge import merge_repeats
@@ -45,7 +45,10 @@ def build(listing: Listing, directed: bool | None = None, weight: Column | None 
             weights = None if weights is None else weights[rows]
             columns = [column.gather(rows) for column in columns]
             merged = merge_repeats(sources, targets, weights, directed=True, always_add=counting)
+    summed = None
     if merged is not None:
+        if weights is not None and not merged.mirrored:
+            summed = Summed(negative_rows=int(np.count_nonzero(weights < 0)))
         repeats = counted(len(sources) - int(np.count_nonzero(merged.keep)), "repeated edge")
         sources, targets, weights = sources[merged.keep], targets[merged.keep], merged.weights
         columns = [column.filter(merged.keep) for column in columns]
@@ -70,6 +73,7 @@ def build(listing: Listing, directed: bool | None = None, weight: Column | None 
         directed=directed,
         edge_attributes=pl.DataFrame(columns) if columns else None,
         notes=notes,
+        summed=summed,
     )
 
 

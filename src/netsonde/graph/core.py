@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SHARED_ONES = 1 << 19
+
+
+class Summed(NamedTuple):
+    """What the weights no longer show, once repeated rows have been added up."""
+
+    negative_rows: int
 
 
 class Graph:
@@ -40,6 +46,7 @@ class Graph:
         directed: bool = False,
         edge_attributes: pl.DataFrame | None = None,
         notes: Sequence[str] = (),
+        summed: Summed | None = None,
     ) -> None:
         self.nodes = nodes
         """Table of `id`, then attributes."""
@@ -52,6 +59,7 @@ class Graph:
         self.edge_attributes = edge_attributes
         self.notes = tuple(notes)
         """How the input was read, and what was merged."""
+        self.summed = summed
 
     @property
     def num_nodes(self) -> int:

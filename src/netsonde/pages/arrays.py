@@ -54,7 +54,8 @@ LIST = fields(
 )
 
 # One row a call. `earlier` is the call that brought the next lower page of the same list.
-CALL = fields(u4="node start size", i4="number earlier", u1="kind side")
+# `nodes` and `edges` are the sample's size after the call.
+CALL = fields(u4="node start size nodes edges", i4="number earlier", u1="kind side")
 
 
 class Room(NamedTuple):

@@ -237,5 +237,6 @@ def _log_call(pages: Pages, kind: int, node: int, side: int, number: int, first_
     call = pages.calls[meter.calls]
     call.kind, call.node, call.side, call.number = kind, node, side, number
     call.start, call.size = first_slot, meter.slots - first_slot
+    call.nodes, call.edges = meter.nodes, meter.edges
     meter.calls += 1
     meter.paid_at_step = meter.steps

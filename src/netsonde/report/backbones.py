@@ -6,15 +6,17 @@ from typing import Any
 import polars as pl
 
 from netsonde.backbones.names import METHODS
-from netsonde.report.pictures import logarithmic, picture
+from netsonde.errors import InputError
+from netsonde.report.pictures import add_legend, logarithmic, look, picture
 
 _MEASURES = ("coverage", "weight_share", "recovery", "quality", "stability")
-_MARKERS = "osD^vP*Xh<>"
 
 
 def plot_comparison(table: pl.DataFrame, path: str | os.PathLike[str] | None = None) -> Any:
     """One panel for each measure in a table from `compare_backbones`."""
     measures = [name for name in _MEASURES if name in table.columns]
+    if not measures:
+        raise InputError("plot_comparison takes a table from compare_backbones.")
     columns = min(len(measures), 3 if len(measures) != 4 else 2)
     rows = -(-len(measures) // columns)
     with picture(path, 4 * columns + 1.8, 3.4 * rows + 0.3) as figure:
@@ -29,11 +31,11 @@ def curves(axes: Any, table: pl.DataFrame, measure: str) -> None:
     for (method,), rows in table.filter(pl.col("edges") > 0).group_by(
         "method", maintain_order=True
     ):
-        look, own = look_of(str(method)), rows.filter(cut="own")
+        style, own = look_of(str(method)), rows.filter(cut="own")
         line = rows.filter(pl.col("cut") != "own").sort("fraction")
-        axes.plot(line["fraction"], line[measure], **look | {"marker": "", "label": None})
+        axes.plot(line["fraction"], line[measure], **style | {"marker": "", "label": None})
         axes.plot(
-            own["fraction"], own[measure], **look, markeredgecolor="white", markersize=8, zorder=3
+            own["fraction"], own[measure], **style, markeredgecolor="white", markersize=8, zorder=3
         )
     if axes.has_data():
         logarithmic(axes, "x")
@@ -41,14 +43,4 @@ def curves(axes: Any, table: pl.DataFrame, measure: str) -> None:
 
 
 def look_of(method: str) -> dict[str, Any]:
-    number = list(METHODS).index(method)
-    color = f"C{number}" if number < 10 else "black"
-    return {"color": color, "marker": _MARKERS[number], "label": method}
-
-
-def add_legend(figure: Any) -> None:
-    lines: dict[str, Any] = {}
-    for axes in figure.axes:
-        handles, labels = axes.get_legend_handles_labels()
-        lines |= dict(zip(labels, handles, strict=True))
-    figure.legend(lines.values(), lines.keys(), loc="outside right center")
+    return look(list(METHODS).index(method), method)

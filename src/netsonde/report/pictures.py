@@ -13,6 +13,7 @@ from netsonde.graph.write import check_writable, known_suffix, replace_files
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MARKERS = "osD^vP*Xh<>"
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a label such as $x$ is the user's text
     "axes.spines.top": False,
@@ -35,9 +36,15 @@ def check_picture_target(path: str | os.PathLike[str]) -> Path:
 
 @contextmanager
 def picture(
-    path: str | os.PathLike[str] | None, width: float = 7, height: float = 4.5
+    path: str | os.PathLike[str] | None,
+    width: float = 7,
+    height: float = 4.5,
+    embedded: bool = False,
 ) -> Iterator["Figure"]:
-    """A figure to draw on, which is then saved if there is a path. No window ever opens."""
+    """A figure to draw on, which is then saved if there is a path. No window ever opens.
+
+    One that is saved or `embedded` keeps its bytes as `saved`, since its style ends with this block.
+    """
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -46,9 +53,11 @@ def picture(
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((width, height), layout="constrained")
         yield figure
-        if target:
+        if target or embedded:
             buffer = io.BytesIO()
-            figure.savefig(buffer, format=target.suffix[1:].lower())
+            figure.savefig(buffer, format=target.suffix[1:].lower() if target else "png")
+            vars(figure)["saved"] = buffer.getvalue()
+        if target:
             replace_files({target: [buffer.getvalue()]})
 
 
@@ -61,3 +70,18 @@ def logarithmic(axes: Any, which: str) -> None:
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     low, high = axis.get_view_interval()
     axis.set_minor_formatter(LogFormatter() if low >= 1 and high < 30 * low else NullFormatter())
+
+
+def look(number: int, label: str) -> dict[str, Any]:
+    """Lines differ in their marks too, for those who cannot tell the colours apart."""
+    color = "black" if number == 10 else f"C{number % 10}"
+    # Matplotlib leaves a label that starts with an underscore out of the legend.
+    return {"color": color, "marker": _MARKERS[number % len(_MARKERS)], "label": f" {label}"}
+
+
+def add_legend(figure: Any) -> None:
+    lines: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        lines |= dict(zip(labels, handles, strict=True))
+    figure.legend(lines.values(), lines.keys(), loc="outside right center")

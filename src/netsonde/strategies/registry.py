@@ -67,8 +67,13 @@ def user_function(method: object) -> Callable[..., object] | None:
     return _registered.get(checks.one_of("method", method, [*_BUILT_IN, *_registered]))
 
 
+def built_in_class(name: str) -> "type[Strategy]":
+    kind: type[Strategy] = resolve_name(f"netsonde.strategies.{_BUILT_IN[name]}")
+    return kind
+
+
 def built_in(name: str, options: Mapping[str, Any]) -> "Strategy":
-    kind = resolve_name(f"netsonde.strategies.{_BUILT_IN[name]}")
+    kind = built_in_class(name)
     checks.known_options("it", options, [field.name for field in dataclasses.fields(kind)])
     strategy: Strategy = kind(**options)
     return strategy

@@ -8,9 +8,9 @@ import numpy as np
 
 from netsonde.crawl.sampling import sample
 from netsonde.graph.convert import as_graph
-from netsonde.pages.supply import Array
 from netsonde.sources.adjacency import degrees
 from netsonde.sources.simulator import Simulator, simulate
+from netsonde.studies.analyses import degree_distance
 
 METHODS = ("nc", "bfs", "dfs", "ff", "rw", "mhrw")
 API, SECONDS, RUNS = "SPLL", 3600, 20
@@ -46,12 +46,3 @@ def compare(source: Simulator, seed: int) -> Iterator[Outcome]:
             sizes = crawl.num_explored, crawl.num_nodes, crawl.num_edges
             runs.append((*sizes, seen.mean(), degree_distance(seen, truth)))
         yield Outcome(method, *np.mean(runs, axis=0).tolist())
-
-
-def degree_distance(first: Array, second: Array) -> float:
-    """The largest gap between two cumulative distributions of degrees."""
-    size = max(first.max(), second.max()) + 1
-    gaps = np.bincount(first, minlength=size) / len(first) - np.bincount(
-        second, minlength=size
-    ) / len(second)
-    return float(np.abs(gaps.cumsum()).max())

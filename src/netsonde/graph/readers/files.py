@@ -7,6 +7,7 @@ import json
 import lzma
 import re
 import tarfile
+import tomllib
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -108,3 +109,10 @@ def _only(names: list[str]) -> str:
             f"The archive holds {len(files)} data files{listed}. Unpack the one to read."
         )
     return files[0]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(as_utf8(contents(path)[0], None).decode())
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from None

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -53,7 +52,7 @@ def service(
     with files.blaming(path):
         if unknown := options.keys() - {"description"}:
             raise InputError(f"It has no option {unknown.pop()!r}.")
-        described = options.get("description") or _read(path)
+        described = options.get("description") or files.read_toml(path)
         _check(described)
         fields = described.get("attributes", {})
         lists = [described[which] for which in ("out", "in") if which in described]
@@ -82,13 +81,6 @@ def service(
             },
             **common,
         )
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(files.as_utf8(files.contents(path)[0], None).decode())
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"This is not valid TOML: {error}.") from None
 
 
 def _check(described: dict[str, Any]) -> None:

@@ -1,0 +1,3 @@
+"""Kept free of heavy imports, since the command's help loads it."""
+
+PRESETS = ("quick", "paper", "pairs")

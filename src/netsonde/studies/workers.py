@@ -1,0 +1,156 @@
+"""Running a study's tasks: in this process, in several by joblib, or on a Dask cluster."""
+
+import hashlib
+import inspect
+import pickle
+import sys
+import sysconfig
+import tempfile
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from netsonde.errors import InputError, NetsondeError
+from netsonde.version import __version__
+
+_CELLS_A_JOB = 8
+_unpacked: dict[str, Any] = {}
+
+
+class Shared:
+    """Something large that many tasks need. It goes to each worker once."""
+
+    def __init__(self, value: object, identity: object) -> None:
+        self.value, self.key = value, digest(identity)
+
+    @cached_property
+    def packed(self) -> bytes:
+        return pickle.dumps(self.value)
+
+
+class Task(NamedTuple):
+    key: str
+    """A digest of all that its result depends on."""
+    shared: Shared
+    run: Callable[[Any], Any]
+    """Of the shared value. It gives something that JSON can hold."""
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr((__version__, parts)).encode()).hexdigest()[:24]
+
+
+def code_of(function: Callable[..., object]) -> str:
+    """The text of a user's function's whole file, since it may call the others there."""
+    with suppress(OSError, TypeError):
+        return inspect.getsource(inspect.getmodule(function) or function) + function.__qualname__
+    import cloudpickle
+
+    return str(cloudpickle.dumps(function).hex())
+
+
+def send_by_value(function: Callable[..., object]) -> None:
+    """A worker on another machine cannot import a module that is not installed."""
+    import cloudpickle
+
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    file = getattr(module, "__file__", None)
+    if file and not Path(file).is_relative_to(sysconfig.get_path("purelib")):
+        cloudpickle.register_pickle_by_value(module)
+
+
+def run_tasks(
+    tasks: Sequence[Task], workers: int, scheduler: str | None
+) -> Iterator[dict[str, Any]]:
+    """Gives results by key, some at a time and in any order."""
+    groups: dict[Shared, list[Task]] = defaultdict(list)
+    for task in tasks:
+        groups[task.shared].append(task)
+    jobs = [
+        (shared, {task.key: task.run for task in group[first : first + _CELLS_A_JOB]})
+        for shared, group in groups.items()
+        for first in range(0, len(group), _CELLS_A_JOB)
+    ]
+    if scheduler and jobs:
+        yield from _on_dask(jobs, scheduler)
+    elif workers > 1 and len(jobs) > 1:
+        yield from _by_joblib(jobs, workers)
+    else:
+        yield from ({task.key: task.run(task.shared.value)} for task in tasks)
+
+
+Job = tuple[Shared, dict[str, Callable[[Any], Any]]]
+
+
+def _do(key: str, packed: bytes | Path, runs: dict[str, Callable[[Any], Any]]) -> dict[str, Any]:
+    if (value := _unpacked.get(key)) is None:
+        value = pickle.loads(packed.read_bytes() if isinstance(packed, Path) else packed)
+        _unpacked.clear()
+        _unpacked[key] = value
+    return {name: run(value) for name, run in runs.items()}
+
+
+def _by_joblib(jobs: list[Job], workers: int) -> Iterator[dict[str, Any]]:
+    from joblib import Parallel, delayed
+
+    with tempfile.TemporaryDirectory() as folder:
+        for shared in {shared for shared, _ in jobs}:
+            Path(folder, shared.key).write_bytes(shared.packed)
+        parallel = Parallel(min(workers, len(jobs)), return_as="generator_unordered", batch_size=1)
+        yield from parallel(delayed(_do)(s.key, Path(folder, s.key), runs) for s, runs in jobs)
+
+
+def _on_dask(jobs: list[Job], address: str) -> Iterator[dict[str, Any]]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise InputError(
+            "A scheduler needs Dask: install netsonde with the extra `dask`."
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # Submitted and not scattered, so that the scheduler can give it again if a worker dies.
+        sent = {
+            s: client.submit(bytes, s.packed, key=f"shared-{s.key}") for s in {s for s, _ in jobs}
+        }
+        futures = [
+            client.submit(
+                _do_remotely,
+                __version__,
+                shared.key,
+                sent[shared],
+                _Opaque(runs),
+                pure=False,
+                priority=-number,
+            )
+            for number, (shared, runs) in enumerate(jobs)
+        ]
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except (KilledWorker, CancelledError) as error:
+            raise NetsondeError(
+                f"The cluster failed: {error}. Run the study again to go on."
+            ) from error
+
+
+class _Opaque:
+    """Keeps Dask from looking for tasks of its own in the value."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _do_remotely(version: str, key: str, packed: bytes, runs: _Opaque) -> dict[str, Any]:
+    if version != __version__:
+        raise InputError(f"A worker has netsonde {__version__}, and this machine {version}.")
+    return _do(key, packed, runs.value)
