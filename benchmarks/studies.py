@@ -61,7 +61,11 @@ def plain_analyses(sample, network, truth, seed):
     stats.spearmanr(list(scores.values()), truth["betweenness"][list(scores)])
     if "community" in network.nodes[0]:
         groups = nx.community.louvain_communities(sample, seed=seed)
-        pairs = [(k, network.nodes[node]["community"]) for k, group in enumerate(groups) for node in group]
+        pairs = [
+            (k, network.nodes[node]["community"])
+            for k, group in enumerate(groups)
+            for node in group
+        ]
         table = stats.contingency.crosstab(*np.array(pairs).T).count
         [stats.entropy(counts) for counts in (table.ravel(), table.sum(0), table.sum(1))]
 
@@ -70,12 +74,17 @@ def cells():
     heading("NetworkX", "One crawl, scored at six budgets")
     for name in "powerlaw_cluster", "lfr":
         whole = Profile(with_binary_attributes(ns.topology(name)), WHOLE_PIVOTS)
-        network, truth = whole.graph.to_networkx(), {"degrees": whole.degrees, "betweenness": whole.betweenness}
+        network, truth = (
+            whole.graph.to_networkx(),
+            {"degrees": whole.degrees, "betweenness": whole.betweenness},
+        )
         analyses = {key: key for key in ANALYSES if name == "lfr" or key != "communities"}
         for method, crawler in ("bfs", breadth_first), ("rw", walk):
             times = side_by_side(
                 {
-                    "ours": lambda seed, m=method, a=analyses, w=whole: run_cell(Cell(m, {}, API, {}, 0, seed, BUDGETS, a), w),
+                    "ours": lambda seed, m=method, a=analyses, w=whole: run_cell(
+                        Cell(m, {}, API, {}, 0, seed, BUDGETS, a), w
+                    ),
                     "theirs": lambda seed, n=network, t=truth, c=crawler: plain_cell(n, t, c, seed),
                 },
                 2,

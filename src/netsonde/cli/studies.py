@@ -116,14 +116,4 @@ def compare(
     if json:
         print_json(values)
         return
-    print_table(
-        (
-            (
-                name,
-                f"{a.measure}, {'lower' if a.lower_is_better else 'higher'} is better",
-                f"{values[name]:.3f}",
-            )
-            for name, a in ANALYSES.items()
-        ),
-        left=2,
-    )
+    print_table([(name, a.label, f"{values[name]:.3f}") for name, a in ANALYSES.items()], left=2)

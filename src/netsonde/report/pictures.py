@@ -43,7 +43,7 @@ def picture(
 ) -> Iterator["Figure"]:
     """A figure to draw on, which is then saved if there is a path. No window ever opens.
 
-    One that is saved or `embedded` keeps its bytes as `saved`, since its style ends with this block.
+    If saved or `embedded`, it keeps its bytes as `saved`, as its style ends with this block.
     """
     import matplotlib
     from matplotlib.figure import Figure

@@ -66,6 +66,8 @@ def timing(table: pl.DataFrame, path: Path) -> Any:
         axes.set(
             xlabel="Edges in the sample", ylabel="Milliseconds to score them all", xlim=0, ylim=0
         )
+        axes.locator_params(axis="x", nbins=5)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
     return figure
 
 

@@ -98,6 +98,10 @@ class Analysis(NamedTuple):
     lower_is_better: bool
     measure: str
 
+    @property
+    def label(self) -> str:
+        return f"{self.measure}; {'lower' if self.lower_is_better else 'higher'} is better"
+
 
 def degree_distance(first: Array, second: Array) -> float:
     """The largest gap between two cumulative distributions of degrees."""

@@ -66,6 +66,7 @@ class Study:
     def graph(self, name: str, entry: Entry, seed: int) -> Graph | None:
         """None for a preset's file when no data folder was given."""
         entry = dict(entry)
+        graph: Graph
         largest = checks.flag("largest_component", entry.pop("largest_component", False))
         added = entry.pop("weight") if isinstance(entry.get("weight"), list) else None
         if "graph" in entry:

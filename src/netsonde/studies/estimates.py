@@ -43,7 +43,7 @@ def run_once(run: Run, graph: Graph) -> list[tuple[Any, float]]:
     result = estimate(
         graph, run.statistic, method=run.method, samples=run.samples, seed=run.seed, **run.asked
     )
-    return result.table.filter(pl.col("share") > 0)["value", "share"].rows()  # type: ignore[return-value]
+    return result.table.filter(pl.col("share") > 0)["value", "share"].rows()
 
 
 class EstimatorStudy:

@@ -43,7 +43,7 @@ def of_samplers(
     by_analysis = [
         (
             name,
-            f"{plan.measures[name]} ({'lower' if plan.lower_is_better[name] else 'higher'} is better)",
+            plan.measures[name],
             values.curves(among),
         )
         for name, among in levels("analysis", ranked)
@@ -56,9 +56,9 @@ def of_samplers(
     without = ranks_by.filter(dimension="without")
     budgets = ", ".join(map(format_duration, plan.budgets))
     about = (
-        f"Each method crawled each topology through each API from {plan.repeats} shared starts, with "
-        f"seed {plan.seed}, and was scored after {budgets}. A test is one topology, API, analysis and "
-        "budget. Methods are ranked in each test by their mean over the starts, and 1 is best."
+        f"Each method crawled each topology through each API from {plan.repeats} shared starts, "
+        f"with seed {plan.seed}, and was scored after {budgets}. A test is one topology, API, "
+        "analysis and budget. Methods are ranked in each test by their mean; 1 is best."
     )
     graphs = pl.DataFrame(
         {

@@ -13,7 +13,7 @@ _RESAMPLES = 1000
 
 
 class Scores:
-    """The results as one array: by test, method and repeat. A test is one level of each dimension."""
+    """The results by test, method and repeat. A test is one level of each dimension."""
 
     def __init__(self, results: pl.DataFrame, column: str = "score") -> None:
         self.methods = results["method"].unique(maintain_order=True).to_list()
@@ -23,7 +23,7 @@ class Scores:
         self.values = np.zeros((self.tests.height, len(self.methods), repeats))
         places = rows["method"].replace_strict(self.methods, range(len(self.methods)))
         self.values[rows["test"], places, rows["repeat"]] = rows[column]
-        # Methods share their starts, so a resample takes the same repeats of each. The first is all.
+        # Methods share their starts, so they share a resample. The first is the study itself.
         counts = np.random.default_rng(0).multinomial(repeats, [1 / repeats] * repeats, _RESAMPLES)
         self._weights = np.vstack([np.ones(repeats), counts]).T / repeats
 

@@ -111,7 +111,9 @@ def _scoring_times(graph: Graph) -> pl.DataFrame:
         ),
         [],
     )
-    for calls in np.linspace(0, crawl.calls, 13)[1:].astype(int).tolist():
+    for calls in np.unique(
+        np.geomspace(1 + crawl.calls / 300, crawl.calls, 12).astype(int)
+    ).tolist():
         part, seconds = crawl.graph_after(calls), []
         for _ in range(5):
             started = time.perf_counter()

@@ -114,7 +114,10 @@ class SamplerStudy:
         given = entry.get("function", name)
         if isinstance(given, str) and ":" not in given:
             built_in = ANALYSES[checks.one_of("analysis", given, ANALYSES)]
-            self.lower_is_better[name], self.measures[name] = built_in[1:]
+            self.lower_is_better[name], self.measures[name] = (
+                built_in.lower_is_better,
+                built_in.label,
+            )
             return given
         if "better" not in entry:
             raise InputError(
@@ -123,7 +126,7 @@ class SamplerStudy:
         self.lower_is_better[name] = (
             checks.one_of("better", entry["better"], ("lower", "higher")) == "lower"
         )
-        self.measures[name] = "value"
+        self.measures[name] = f"{entry['better']} is better"
         return _own(given)  # type: ignore[return-value]
 
     def _analyses_of(self, topology: str) -> dict[str, str | OwnAnalysis]:

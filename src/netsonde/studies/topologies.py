@@ -41,7 +41,7 @@ def _bipartite(nodes: int, degree: int, seed: int) -> Graph:
 
 
 def _lfr(nodes: int, degree: int, seed: int) -> Graph:
-    """Degree exponent 2, community size exponent 1, and a fifth of the edges between communities."""
+    """Exponents of 2 for degrees and 1 for community sizes; a fifth of the edges join two."""
     most = min(10 * degree, nodes // 5)
     with networkit(seed) as library:
         generator = library.generators.LFRGenerator(nodes)
@@ -76,8 +76,8 @@ GENERATORS: dict[str, Callable[[int, int, int], Graph]] = {
 def with_binary_attributes(graph: Graph, seed: int = 0, smoothing: int = 2) -> Graph:
     """Adds whichever of `assortative` and `disassortative` the graph lacks.
 
-    Each node draws a normal number. For some rounds it adds, or takes away, the sum of its neighbours'
-    over the root of their count. The upper half of the nodes then get a 1.
+    Each node draws a normal number. For some rounds it adds, or takes away, the sum of its
+    neighbours' over the root of their count. The upper half of the nodes then get a 1.
     """
     result, ends = copy(graph), (graph.sources, graph.targets)
     roots = np.sqrt(np.maximum(np.bincount(np.append(*ends), minlength=graph.num_nodes), 1))

@@ -98,7 +98,9 @@ def _do(key: str, packed: bytes | Path, runs: dict[str, Callable[[Any], Any]]) -
 def _by_joblib(jobs: list[Job], workers: int) -> Iterator[dict[str, Any]]:
     from joblib import Parallel, delayed
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        # joblib replaces a worker whose memory has grown, as it does with each larger graph.
+        warnings.filterwarnings("ignore", "A worker stopped while")
         for shared in {shared for shared, _ in jobs}:
             Path(folder, shared.key).write_bytes(shared.packed)
         parallel = Parallel(min(workers, len(jobs)), return_as="generator_unordered", batch_size=1)
