@@ -11,7 +11,7 @@ import netsonde as ns
 
 from support.networks import imperfect, social
 
-METHODS = ["rw", "mhrw", "mrw", "nbrw", "cnrw", "nrw", "uvs", "edge", "iwvs", "mhwvs"]
+METHODS = ["rw", "mhrw", "mrw", "nbrw", "cnrw", "nrw", "frugal", "uvs", "edge", "iwvs", "mhwvs"]
 QUESTIONS = [
     *((name, {}) for name in ("mean_degree", "num_nodes", "num_edges", "clustering")),
     *((name, {}) for name in ("transitivity", "assortativity", "distance")),
@@ -77,8 +77,8 @@ def test_error_falls_as_the_root_of_the_budget(method):
             held += [run.low <= truth <= run.high for run in runs]
         ratios.append(errors[0] / errors[1])
     assert min(ratios) > 1.6
-    # On a graph this small cnrw goes round every edge many times, which evens out its errors.
-    assert 3.1 < np.exp(np.log(ratios).mean()) < (np.inf if method == "cnrw" else 5.4)
+    # On a graph this small cnrw goes round every edge many times, and frugal knows every node.
+    assert 3.1 < np.exp(np.log(ratios).mean()) < (np.inf if method in ("cnrw", "frugal") else 5.4)
     assert np.mean(held) > 0.9
 
 

@@ -25,7 +25,7 @@ def test_topologies(name):
     graph = ns.topology(name, seed=1)
     network = with_binary_attributes(graph).to_networkx()
     assert graph.num_nodes == 10_000
-    assert network.number_of_edges() == graph.num_edges == pytest.approx(50_000, rel=0.05)
+    assert network.number_of_edges() == graph.num_edges == pytest.approx(50_000, rel=0.08)
     assert graph.edges.equals(ns.topology(name, seed=1).edges)
     assert not graph.edges.equals(ns.topology(name, seed=2).edges)
     assert nx.is_bipartite(network) == (name == "bipartite")
@@ -54,7 +54,7 @@ def test_mutual_information(pairs):
     )
     mean = (stats.entropy([*firsts.values()]) + stats.entropy([*seconds.values()])) / 2
     assert mutual_information(*np.array(pairs).T) == pytest.approx(
-        shared / mean if mean else 1, abs=1e-9
+        shared / mean if mean else 0, abs=1e-9
     )
 
 

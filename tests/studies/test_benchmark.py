@@ -200,6 +200,21 @@ def test_a_wrong_study_is_refused_before_any_work(tmp_path, change, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_two_functions_from_one_factory_are_two(tmp_path):
+    def times(factor):
+        return {"name": "size", "function": lambda s, _: factor * s.num_nodes, "better": "lower"}
+
+    for factor in 1, 100:
+        study = STUDY | {"analyses": [times(factor)], "repeats": 1, "apis": ["SPLL"]}
+        results = ns.benchmark(study, tmp_path, workers=1).results
+        assert (results["value"] == factor * results["nodes"]).all()
+
+
+def test_methods_that_find_the_whole_graph_are_tied(tmp_path):
+    study = STUDY | {"apis": ["SPLL"], "budgets": ["9h"], "repeats": 2}
+    assert set(ns.benchmark(study, tmp_path, workers=1).ranks["rank"]) == {2}
+
+
 def test_other_peoples_results_are_not_overwritten(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(ns.InputError, match="no study made"):

@@ -45,10 +45,7 @@ def benchmark(
     if study and preset:
         raise InputError("Give a study's file or --preset, not both.")
     chosen = study or checks.one_of("preset", preset or "quick", PRESETS)
-    # The user's own methods and analyses may be beside the study, or here.
-    sys.path += [
-        str(folder.resolve()) for folder in (study and study.expanduser().parent, Path()) if folder
-    ]
+    sys.path.append(str(Path.cwd()))
     try:
         with working("Preparing the graphs") as status:
             first: list[tuple[float, int]] = []

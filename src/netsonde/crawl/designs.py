@@ -27,6 +27,10 @@ class Design(NamedTuple):
     walks: bool = True
     """Whether it stays in the component of its start."""
     independent: bool = False
+    jumps: bool = False
+    """Whether it is `frugal`, whose trace has notes where others have walkers."""
+    whole: bool = True
+    """Whether it reads the whole lists of each node that it visits."""
 
     @property
     def blind_spot(self) -> str | None:
@@ -44,6 +48,7 @@ class Design(NamedTuple):
 _DESIGNS = {
     **dict.fromkeys(["rw", "mrw", "frontier", "cnrw"], Design("degree", STEPS, STEPS)),
     "nbrw": Design("degree", STEPS, FORWARD_STEPS),
+    "frugal": Design("degree", STEPS, PICKED, jumps=True),
     "mhrw": Design("one", SCREENED_STEPS, PICKED),
     "nrw": Design("adjacent", ENDS, ENDS),
     "uvs": Design("one", PICKED, PICKED, walks=False, independent=True),
@@ -55,6 +60,8 @@ _DESIGNS = {
 
 def design_of(method: str, options: Mapping[str, Any]) -> Design:
     design = _DESIGNS[method]
+    if design.jumps:
+        return design._replace(whole=bool(options.get("whole")))
     return design._replace(chance="wedges") if options.get("target") == "wedges" else design
 
 

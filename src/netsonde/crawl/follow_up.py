@@ -89,6 +89,7 @@ class Follower:
             hops=HOPS[follow_up.pairs],
             stride=self.stride,
             lead=_PAIRS_TO_LEAVE_THE_START * (follow_up.spacing > 1),
+            jumps=design.jumps,
             searches=follow_up.measure == "distance",
         )
         self.pairs = _arrays(

@@ -1,6 +1,6 @@
 """Which method serves a goal."""
 
-GOALS = {"estimates": "nbrw", "structure": "nc", "neighborhood": "bfs"}
+GOALS = {"estimates": "frugal", "structure": "nc", "neighborhood": "bfs"}
 
 
 def verdict(reason: str | None) -> str:

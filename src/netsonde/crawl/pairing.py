@@ -15,10 +15,11 @@ from netsonde.pages.arrays import Pages, Record, fields
 from netsonde.pages.chance import GOLDEN, fraction, scramble
 from netsonde.pages.need import need_node, stated_degree
 from netsonde.pages.supply import Array
+from netsonde.strategies.frugal.lengths import JUMPED
 
 # `wary` is set once a refused node has been met. Until then, none is paid for just to check it.
 # `trusting` is for a finished crawl, which is known to have met none.
-RULE = fields(u8="seed", i8="source hops stride lead done stamp", b1="searches wary trusting")
+RULE = fields(u8="seed", i8="source hops stride lead done stamp", b1="searches wary trusting jumps")
 NO_PATH = -1
 NOT_YET = -2  # a page is missing
 NOBODY = -3
@@ -47,7 +48,9 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
     rule = state.rule
     while rule.done < stop:
         pair, step = rule.done, (rule.done + 1) * rule.stride - 1
-        here, last = wide(pages.trace[step]), state.last[pages.walkers[step]]
+        here, last = wide(pages.trace[step]), state.last[0 if rule.jumps else pages.walkers[step]]
+        if rule.jumps and pages.walkers[step] & JUMPED:
+            last[:] = codes.UNKNOWN
         key = scramble(rule.seed + GOLDEN * np.uint64(step))
         if rule.hops == 0:
             first, second, odds = _any_pair(pages, state, step, key)

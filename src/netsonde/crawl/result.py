@@ -16,14 +16,17 @@ from netsonde import checks
 from netsonde.crawl.designs import advice, design_of, refuse_biased, why_no_estimates
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.sightings import sightings
 from netsonde.crawl.visits import Visits
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_at
 from netsonde.graph.pseudonyms import pseudonymized
 from netsonde.pages import codes
+from netsonde.pages.arrays import Record
 from netsonde.pages.messages import SIDES, Request
 from netsonde.pages.supply import Array
+from netsonde.strategies.frugal.walk import habits_for
 
 if TYPE_CHECKING:
     from netsonde.crawl.store import Contents
@@ -149,8 +152,9 @@ class Crawl:
     @cached_property
     def trace(self) -> pl.DataFrame:
         """One row a step, repeats included: the `id` visited, and which `walker` went there."""
+        walkers = self._pages.walkers[: self.steps] * np.uint32(self.method != "frugal")
         ids = ids_at(self.graph.nodes["id"], self._pages.trace[: self.steps])
-        return pl.DataFrame([ids, pl.Series("walker", self._pages.walkers[: self.steps])])
+        return pl.DataFrame([ids, pl.Series("walker", walkers)])
 
     @cached_property
     def weights(self) -> pl.DataFrame:
@@ -166,8 +170,12 @@ class Crawl:
             weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
         else:
             visits = Visits.after_burn_in(self._pages, design, self.steps)
-            nodes, weights = visits.nodes, visits.weights
-            batches = np.arange(len(nodes)) * _EXPORTED_BATCHES // max(len(nodes), 1)
+            if design.jumps:
+                seen = sightings(self._pages, visits, self._habits, neighbors=False)
+                nodes, weights, batches = seen.shared_out(_EXPORTED_BATCHES)
+            else:
+                nodes, weights = visits.nodes, visits.weights
+                batches = np.arange(len(nodes)) * _EXPORTED_BATCHES // max(len(nodes), 1)
         table = pl.DataFrame({"id": nodes, "weight": weights, "batch": batches})
         table = (
             table.filter(pl.col("weight") > 0).group_by("id", "batch", maintain_order=True).sum()
@@ -235,6 +243,10 @@ class Crawl:
             kept = [keep] if isinstance(keep, str) else list(keep)
             graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
         return graph.write(path)
+
+    @property
+    def _habits(self) -> Record:
+        return habits_for(self.api, self.options["degrees_only"])
 
     @property
     def _census(self) -> Array:

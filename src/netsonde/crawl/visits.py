@@ -12,6 +12,7 @@ from netsonde.crawl.designs import Design
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.supply import Array
+from netsonde.strategies.frugal.lengths import JUMPED
 
 BATCHES = 256  # so that a byte can name one
 _FEW_WALKERS = 4
@@ -44,6 +45,10 @@ class Visits:
         return cls(pages, design, slice(first, first + count), stride, bounds)
 
     @property
+    def first(self) -> int:
+        return int(self._span.start)
+
+    @property
     def count(self) -> int:
         return int(self.bounds[-1])
 
@@ -72,7 +77,7 @@ class Visits:
     @cached_property
     def _order(self) -> Array | None:
         walkers = self._pages.walkers[self._stride - 1 :: self._stride][self._span]
-        if not (highest := walkers.max(initial=0)):
+        if self.design.jumps or not (highest := walkers.max(initial=0)):
             return None
         if highest < _FEW_WALKERS:
             return np.concatenate([np.flatnonzero(walkers == each) for each in range(highest + 1)])
@@ -90,12 +95,16 @@ class Visits:
     def weights_at(self, nodes: Array, steps: Callable[[Array], Array]) -> Array:
         """The same for the nodes that `steps` selects from the trace."""
         weights: Array = self.by_node.take(nodes)
-        return weights * steps(self.by_edge) if self.design.chance == "adjacent" else weights
+        return weights if self.by_step is None else weights * steps(self.by_step)
 
     @cached_property
-    def by_edge(self) -> Array:
-        """By step of a trace of edges: one over the number of edges adjacent to its edge."""
+    def by_step(self) -> Array | None:
+        """A jump is no visit. In a trace of edges: one over the number adjacent to each."""
         steps = int(self._pages.meter["steps"])
+        if self.design.jumps:
+            return np.asarray(self._pages.walkers[:steps] < JUMPED, float)
+        if self.design.chance != "adjacent":
+            return None
         ends = self._pages.trace[: steps - steps % 2].reshape(-1, 2)
         first, second = (self._degrees.take(ends[:, end]) - 1 for end in range(2))
         # An edge with one end is in the trace twice, so that end counts double here too.
@@ -108,7 +117,7 @@ class Visits:
 
     @cached_property
     def by_node(self) -> Array:
-        """All of a visit's weight, except in a trace of edges. Zero if it cannot be read."""
+        """All of a visit's weight, but for `by_step`. Zero if it cannot be read."""
         degrees, chance = self._degrees, self.design.chance
         readable = self._pages.nodes["status"][: len(degrees)] == codes.EXPLORED
         chances = {"one": 1, "wedges": degrees * (degrees - 1)}.get(chance, degrees)

@@ -28,6 +28,7 @@ class Answerer:
     ):
         """`independent` is None for a census. `doubt` is what is wrong with the whole crawl."""
         self._question, self._independent, self._doubt = question, independent, doubt
+        self._mostly_known = sample.nodes().mostly_known
         self._subject = Subject(question, sample, exact=independent is None)
 
     def answer(self, population: str) -> Estimate:
@@ -116,7 +117,7 @@ class Answerer:
     def _bounds(self, quantity: Quantity) -> Bounds:
         if self._independent is None:
             return intervals.without_error(quantity)
-        return intervals.bounds(quantity, self._independent)
+        return intervals.bounds(quantity, self._independent, self._mostly_known)
 
     def _table(self, bounds: Bounds) -> pl.DataFrame:
         reasons = [self._doubt or reason for reason in bounds.reason.tolist()]

@@ -8,10 +8,13 @@ from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.samples import Pairs
 from netsonde.estimators.weighted import Weighted
+from netsonde.pages.arrays import Pages
 from netsonde.pages.supply import Array
+from netsonde.strategies.frugal.lengths import JUMPED
 
 _STRETCHES = 64
 _MOST_LINGERING = 0.08
+_LEAST_JUMPS, _MOST_GROWTH = 50, 2
 
 
 def constant(known: Known, design: Design, nodes: Weighted, ties: Pairs | None) -> Figure:
@@ -55,6 +58,28 @@ def lingers(nodes: Array, count: int) -> bool:
         at_lag[_STRETCHES // 4 :].sum() / np.arange(_STRETCHES * 3 // 4 + 1).sum(),
     )
     return bool(near > 2 * far and near > _MOST_LINGERING * returns[0])
+
+
+def keeps_growing(pages: Pages, known: Known) -> bool:
+    """Whether the size that `frugal`'s jumps imply is far larger late in the crawl than early.
+
+    Once a walk has mixed, it meets old nodes as often as their share of all the entries.
+    """
+    steps = int(pages.meter["steps"])
+    trace, jumped = pages.trace[:steps], pages.walkers[:steps] >= JUMPED
+    first_visits = np.zeros(known.count, np.int64)
+    first_visits[trace[::-1]] = np.arange(steps, 0, -1)
+    firsts = np.sort(first_visits[first_visits > 0]) - 1
+    volumes = known.degrees()[trace[firsts]].cumsum()
+    stays, jumps = np.diff(firsts, append=steps), np.add.reduceat(jumped, firsts, dtype=np.int64)
+    count = len(firsts)
+    early, late = slice(count // 8, count // 4), slice(count // 2, count)
+    if min(jumps[early].sum(), jumps[late].sum()) < _LEAST_JUMPS:
+        return False
+    sizes = [
+        ((stays - jumps)[part] * volumes[part]).sum() / jumps[part].sum() for part in (early, late)
+    ]
+    return bool(sizes[1] > _MOST_GROWTH * sizes[0])
 
 
 @kernel

@@ -30,7 +30,8 @@ class Drawn(Sample):
         self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, advice: str
     ) -> None:
         self._crawl, self._samples, self._advice = crawl, samples, advice
-        self.known, self.design = Known(crawl._driver), design_of(crawl.method, crawl.options)
+        self.design = design_of(crawl.method, crawl.options)
+        self.known = Known(crawl._driver, self.design.whole)
         self._follower = self._followed(follow_up) if follow_up else None
         pages, follower = crawl._driver.pages, self._follower
         if follower:
@@ -73,8 +74,8 @@ class Drawn(Sample):
             # Both ends of each edge, so that nodes and ties cover the same stretch of the crawl.
             visits = visits.of_single_steps()
         seen = Observations(visits.batches, visits.nodes)
-        if self.design.chance == "adjacent":
-            seen = seen._replace(weights=visits.at(visits.by_edge))
+        if visits.by_step is not None:
+            seen = seen._replace(weights=visits.at(visits.by_step))
         return Weighted(seen, self.known.count, visits.sizes, visits.by_node)
 
     def ties(self) -> Pairs:
@@ -140,8 +141,8 @@ class Drawn(Sample):
                 return Pairs(firsts, seconds, _across(weights, late, early, len(visits.sizes)))
         elif follower.source == PICKED:
             weights = weights * visits.weights
-        elif kind == "one_hop" and self.design.chance == "adjacent":
-            weights = weights * visits.at(visits.by_edge)
+        elif kind == "one_hop" and visits.by_step is not None:
+            weights = weights * visits.at(visits.by_step)
         if kind == "two_hop":
             self._paths = in_common(known.lists, firsts, seconds)
             weights = weights / np.maximum(self._paths, 1)

@@ -28,6 +28,7 @@ from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.known import Known
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
+from netsonde.estimators.sighted import Sighted
 from netsonde.pages.budget import MAX_STEPS
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
@@ -107,10 +108,14 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     given = {name: value for name, value in given.items() if value is not None}
     if given.pop("goal", "estimates") != "estimates":
         raise InputError("estimate has no other goal than estimates.")
-    method = given.pop("method", None) or _default_method(question)
+    limited = bool(given.keys() & {"seconds", "calls", "nodes"})
+    method = given.pop("method", None) or _default_method(question, limited)
     registry.user_function(method)
     if question.pairs == "two_hop" and method in ("iwvs", "mhwvs"):
         given.setdefault("target", "wedges")
+    if method == "frugal":
+        given.setdefault("whole", not question.lengths_suffice)
+        given.setdefault("degrees_only", not question.needs_attributes)
     direction = given.get("direction", "both")
     refuse_biased(
         why_no_estimates(name_of(method), given, direction, source.directed), question.advice
@@ -118,7 +123,6 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     design = design_of(method, given)
     _refuse_blind_spots(design, question)
     check_ahead(question, source, direction)
-    limited = bool(given.keys() & {"seconds", "calls", "nodes"})
     if not (limited or samples or "steps" in given):
         raise InputError("Give a budget: calls=, seconds=, nodes= or samples= (--calls, --time).")
 
@@ -141,9 +145,13 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     return sample(source, method, follow_up=follow_up, **given)
 
 
-def _default_method(question: Question) -> str:
+def _default_method(question: Question, limited: bool) -> str:
     # Each search should count as much as any other, so the walk is to visit all nodes alike.
-    return "mhrw" if question.pairs == "all" and question.kind.searches else GOALS["estimates"]
+    if question.pairs == "all" and question.kind.searches:
+        return "mhrw"
+    # Jumps break up two-step paths, and bring parts of the crawl together that should be far apart.
+    far_apart = question.pairs in ("all", "two_hop") or question.name.startswith("num_")
+    return "nbrw" if far_apart or not limited else GOALS["estimates"]
 
 
 def _random_starts(
@@ -182,7 +190,12 @@ def _draws_for(samples: int, question: Question) -> int:
     return samples * (2 if question.pairs == "all" and not question.paid_measure else 1)
 
 
-def _refuse_blind_spots(design: Design, question: Question) -> None:
+def _refuse_blind_spots(design: Design, question: Question, census: bool = False) -> None:
+    if not (design.whole or question.lengths_suffice or census):
+        raise InputError(
+            "This crawl reads only parts of lists, which gives degrees and attributes alone. "
+            f"Run {question.advice}"
+        )
     if question.pairs != "two_hop":
         refuse_biased(design.blind_spot, question.advice)
 
@@ -190,7 +203,7 @@ def _refuse_blind_spots(design: Design, question: Question) -> None:
 def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estimate:
     refuse_biased(crawl._objection, question.advice)
     design = design_of(crawl.method, crawl.options)
-    _refuse_blind_spots(design, question)
+    _refuse_blind_spots(design, question, crawl.is_census)
     reach = design.walks, design.chance != "one"
     if crawl.is_census:
         known = Known(crawl._driver)
@@ -206,7 +219,10 @@ def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estima
         result = answerer.answer(populations.described(known, count, *reach))
     else:
         most = samples and _draws_for(samples, question)
-        drawn = Drawn(crawl, _follow_up(question, design), most, question.advice)
+        if design.jumps and question.lengths_suffice:
+            drawn: Drawn = Sighted(crawl, question, most)
+        else:
+            drawn = Drawn(crawl, _follow_up(question, design), most, question.advice)
         doubt = populations.doubt_about(drawn, crawl)
         answerer = Answerer(question, drawn, design.independent, doubt)
         result = answerer.answer(populations.described(drawn.known, None, *reach))

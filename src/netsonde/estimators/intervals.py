@@ -42,7 +42,7 @@ def without_error(quantity: Quantity) -> Bounds:
     return Bounds(value, value, value, np.full(len(value), np.nan), reason)
 
 
-def bounds(quantity: Quantity, independent: bool) -> Bounds:
+def bounds(quantity: Quantity, independent: bool, mostly_known: bool = False) -> Bounds:
     value, parts = np.atleast_1d(quantity.figure.value), np.atleast_2d(quantity.figure.parts)
     # What is left of parts that cancel exactly is rounding.
     parts = parts * (np.abs(parts).max(axis=1) > 1e-12 * np.abs(value))[:, None]
@@ -72,6 +72,8 @@ def bounds(quantity: Quantity, independent: bool) -> Bounds:
 
     # As many equal batches would have the same fourth moment as these have.
     carriers = plain**2 / np.square(squares).sum(axis=1)
+    if mostly_known:
+        carriers[plain > 0] = batches
     doubts = {
         _NOTHING: np.isnan(value),
         _RARE: ~(np.minimum(events, carriers) >= _LEAST_EVENTS),

@@ -10,6 +10,7 @@ from netsonde import checks
 from netsonde.crawl import steps
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.sightings import find_lengths
 from netsonde.errors import InputError
 from netsonde.estimators.lists import Lists, in_common, times_listed
 from netsonde.pages import codes
@@ -27,18 +28,24 @@ ONE_LIST = "A crawl of only the {0} lists gives attributes and degree='{0}' alon
 class Known:
     """Everything goes by a node's index in the crawl. A list that was not read whole is empty."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, whole: bool = True) -> None:
+        """Without `whole`, a node whose lists' lengths were stated counts as readable too."""
         self.driver, self.directed = driver, driver.source.directed
         self.count = int(driver.meter["nodes"])
         self._nodes = driver.pages.nodes[: self.count]
         self.readable: Array = self._nodes["status"] == codes.EXPLORED
+        self._stated: Array | None = None
+        if not whole:
+            self._stated = np.zeros((self.count, 2), np.int64)
+            find_lengths(driver.pages, self._stated)
+            self.readable = self._stated.min(axis=1) >= 0
         self.has_both_lists = len(driver.sides) > self.directed
         self.refusals = int(driver.meter["settled"] - driver.meter["explored"])
 
     @cached_property
     def lists(self) -> Lists:
         """Out-list and in-list joined, so a mutual tie is there twice."""
-        sizes = self._nodes["size"] * self.readable
+        sizes = self._nodes["size"] * (self._nodes["status"] == codes.EXPLORED)
         return Lists(self._nodes["start"].copy(), sizes, self.driver.pages.slots, self.count)
 
     @cached_property
@@ -54,6 +61,13 @@ class Known:
     def degrees(self, which: str | None = None) -> Array:
         joined = self.lists.sizes.astype(np.int64)
         which = checks.one_of("degree", which or "total", ("in", "out", "total"))
+        if self._stated is not None:
+            stated = self._stated.clip(0)
+            return np.asarray(
+                stated.sum(axis=1)
+                if which == "total" or not self.directed
+                else stated[:, SIDES.index(which)]
+            )
         if which == "total" or not self.directed:
             self.need_both_lists()
             return joined

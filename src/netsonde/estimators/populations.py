@@ -24,6 +24,10 @@ _LEFT_OUT = {
     codes.OUTSIDE: "outside the filter",
     codes.OPTED_OUT: "opted out",
 }
+_GROWING = (
+    "The walk has not mixed: it keeps meeting its own trail, and yet the network goes on. Crawl "
+    "for longer, or draw random nodes with uvs."
+)
 
 _main_components: WeakKeyDictionary[Graph, dict[tuple[object, ...], Array]] = WeakKeyDictionary()
 
@@ -89,7 +93,7 @@ def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
     if design.independent:
         return None
     starts = crawl._driver.starts
-    walkers = max(len(starts), crawl.options.get("walkers", 1))
+    walkers = 1 if design.jumps else max(len(starts), crawl.options.get("walkers", 1))
     shared = walkers > max(len(starts), 1)
     steps = crawl.steps // walkers
     if steps < (_LEAST_STEPS_FROM_A_SHARED_START if shared else _LEAST_STEPS):
@@ -105,7 +109,11 @@ def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
             "connected. Crawl for longer, or from one start."
         )
     if design.walks and known.driver.meter["settled"] == known.count:
-        return walled_in(known, known.readable, crawl)
+        return walled_in(
+            known, known.driver.pages.nodes["status"][: known.count] == codes.EXPLORED, crawl
+        )
+    if design.jumps:
+        return _GROWING if collisions.keeps_growing(crawl._pages, known) else None
     if collisions.lingers(visits.nodes, known.count):
         return (
             "The walk has not mixed: it keeps meeting the nodes it saw lately, and not those it "

@@ -85,6 +85,15 @@ class Question:
         return "distance" if self.kind.searches and self.pairs == "all" else None
 
     @property
+    def needs_attributes(self) -> bool:
+        return any(part is not None for part in (self.attribute, self.where, self.by))
+
+    @property
+    def lengths_suffice(self) -> bool:
+        """Whether it needs no more of a node's lists than how long they are."""
+        return self.kind.of == "nodes" and self.name not in ("num_nodes", "reciprocity")
+
+    @property
     def advice(self) -> str:
         attribute = self.attribute if isinstance(self.attribute, str) else None
         return advice(self.name.removesuffix("()"), pairs=self.pairs, attribute=attribute)

@@ -37,6 +37,8 @@ class Weighted:
     """By batch: how many draws it holds, those that found nothing included."""
     factors: Array = field(default_factory=lambda: _ONES)
     """By unit: a factor on the weight of its observations."""
+    pool: tuple[Observations, Array] | None = None
+    """Units that each get one more weight in every batch from some batch on; and that weight."""
 
     def times(self, factors: Array | None) -> "Weighted":
         if factors is None:
@@ -54,7 +56,13 @@ class Weighted:
         sums = np.zeros(
             (min(count, self.count, len(self.observations.batches)) + 1, len(self.draws))
         )
-        squares = _add_by_label(*self._arrays, _as(labels, np.int32), rows, sums)
+        labels = _as(labels, np.int32)
+        squares = _add_by_label(*self._arrays(self.observations), labels, rows, sums)
+        if self.pool:
+            # Each unit of the pool has been observed, so its label has a row by now.
+            pooled = np.zeros((rows.max(initial=0) + 1, len(self.draws)))
+            _add_by_label(*self._arrays(self.pool[0]), labels, rows, pooled)
+            sums[: len(pooled)] += pooled.cumsum(axis=1) * self.pool[1]
         present = np.flatnonzero(rows)
         totals = self._from_sums(sums[rows[present]])
         vars(self).setdefault("_plain", (totals.sum(), squares))
@@ -93,6 +101,14 @@ class Weighted:
             float((total.value * self.draws.sum() / self._ends) ** 2 / squares) if squares else 0.0
         )
 
+    @property
+    def mostly_known(self) -> bool:
+        """Whether most of the weight is pooled, so that only the first batches had news."""
+        return (
+            bool(self.pool)
+            and self.observations.weights.sum() < self.total().value * self.draws.sum() / 2
+        )
+
     def matrix(self) -> csr_array[np.float64]:
         """The weights by batch and unit."""
         places = self.observations.batches, self._units
@@ -105,8 +121,11 @@ class Weighted:
         return moments[0], squares
 
     def _moments(self, values: Array, origin: float = 0) -> tuple[Figure, float]:
-        sums = np.zeros((len(self.draws), 3))
-        squares = _add_moments(*self._arrays, _as(values, np.float64), float(origin), sums)
+        (sums, pooled), values = np.zeros((2, len(self.draws), 3)), _as(values, np.float64)
+        squares = _add_moments(*self._arrays(self.observations), values, float(origin), sums)
+        if self.pool:
+            _add_moments(*self._arrays(self.pool[0]), values, float(origin), pooled)
+            sums += pooled.cumsum(axis=0) * self.pool[1][:, None]
         return self._from_sums(sums.T), squares
 
     def _from_sums(self, sums: Array) -> Figure:
@@ -114,10 +133,9 @@ class Weighted:
         value = sums.sum(axis=-1) / draws
         return Figure(value, (sums - value[..., None] * self.draws) * (self._ends / draws))
 
-    @property
-    def _arrays(self) -> tuple[Observations, Array]:
+    def _arrays(self, seen: Observations) -> tuple[Observations, Array]:
         kinds = np.uint8, np.uint32, np.float64, np.uint8
-        return Observations(*map(_as, self.observations, kinds)), _as(self.factors, np.float64)
+        return Observations(*map(_as, seen, kinds)), _as(self.factors, np.float64)
 
     @property
     def _ends(self) -> int:

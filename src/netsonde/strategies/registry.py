@@ -26,6 +26,7 @@ CRAWLERS = {
     "nrs": "nrs:NeighborReservoir",
     "nbrw": "nbrw:NonBacktrackingWalk",
     "cnrw": "cnrw:CirculatedWalk",
+    "frugal": "frugal.walk:FrugalWalk",
     "nrw": "nrw:NeighborhoodWalk",
 }
 RANDOM_ACCESS = {

@@ -1,6 +1,6 @@
 """How well a sample resembles its whole graph (Coscia, section 3.2.2).
 
-All ignore direction, weights and self-loops. A correlation that is not defined counts as zero.
+All ignore direction, weights and self-loops. A similarity that is not defined counts as zero.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,14 +35,13 @@ class Profile:
     @cached_property
     def simple(self) -> Graph:
         graph = self.graph
-        keep = graph.sources != graph.targets
-        if graph.directed:
-            low, high = (
-                np.minimum(graph.sources, graph.targets),
-                np.maximum(graph.sources, graph.targets),
-            )
-            keep &= pl.Series(low.astype(np.int64) << 32 | high).is_first_distinct().to_numpy()
-        return Graph(graph.nodes, graph.sources[keep], graph.targets[keep])
+        low, high = (
+            np.minimum(graph.sources, graph.targets),
+            np.maximum(graph.sources, graph.targets),
+        )
+        keys = np.sort((low.astype(np.int64) << 32 | high)[low != high])
+        keys = np.unique(keys) if graph.directed else keys
+        return Graph(graph.nodes, (keys >> 32).astype(np.int32), keys.astype(np.int32))
 
     @cached_property
     def degrees(self) -> Array:
@@ -92,6 +91,15 @@ class Profile:
         return float((np.mean(ends[0] == ends[1]) - chance) / (1 - chance))
 
 
+def in_order(sample: Graph, rows: Array) -> tuple[Graph, Array]:
+    """With its nodes in the whole graph's order, so that equal samples get equal scores."""
+    order = np.argsort(rows)
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    ends = places[sample.sources], places[sample.targets]
+    return Graph(pl.DataFrame({"id": rows[order]}), *ends, directed=sample.directed), rows[order]
+
+
 class Analysis(NamedTuple):
     function: Callable[[Profile, Profile, Array], float]
     """Of the sample, the whole graph, and the row in that of each node of the sample."""
@@ -130,7 +138,7 @@ def mutual_information(first: Array, second: Array) -> float:
         return float(-(shares * np.log(shares)).sum())
 
     apart = entropy(first) + entropy(second)
-    return 2 - 2 * entropy(first.astype(np.int64) << 32 | second) / apart if apart else 1.0
+    return 2 - 2 * entropy(first.astype(np.int64) << 32 | second) / apart if apart else 0.0
 
 
 def _assortativity_error(attribute: str) -> Analysis:
@@ -188,6 +196,7 @@ def compare_sample(
         raise InputError("The sample has no nodes.")
     if rows.min() < 0:
         raise InputError(f"The sample's node {ids[int(rows.argmin())]!r} is not in the graph.")
+    sample, rows = in_order(sample, rows)
     # One that stands alone can afford as many pivots as the whole graph has.
     profiles = Profile(sample, WHOLE_PIVOTS, seed), Profile(whole, WHOLE_PIVOTS, seed)
     return {name: analysis.function(*profiles, rows) for name, analysis in chosen.items()}

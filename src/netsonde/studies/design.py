@@ -3,6 +3,8 @@
 import glob
 import inspect
 import os
+import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -56,6 +58,8 @@ class Study:
             )
             if not isinstance(name, str):
                 raise InputError(f"This entry of {key} needs a name: {item!r}.")
+            if not re.search(r"\w", name) or name == "level" or name.startswith("^"):
+                raise InputError(f"An entry of {key} cannot be called {name!r}.")
             if name in found:
                 raise InputError(
                     f"Two entries of {key} are called {name!r}. Give each its own name."
@@ -109,9 +113,13 @@ class Study:
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"A file's name must be text, not {name!r}.")
         path = self.folder / Path(name).expanduser()
-        return (
-            path if path.exists() else next(self.folder.glob(f"*/{glob.escape(path.name)}"), path)
+        # A bare name may be one folder down, as in a collection of data sorted by kind.
+        below = (
+            []
+            if path.exists() or path.name != name
+            else [*self.folder.glob(f"*/{glob.escape(path.name)}")]
         )
+        return below[0] if len(below) == 1 else path
 
 
 def load(study: object, data: str | os.PathLike[str] | None) -> Study:
@@ -130,6 +138,9 @@ def load(study: object, data: str | os.PathLike[str] | None) -> Study:
     path = Path(study).expanduser()
     if not path.exists() and not path.suffix:
         checks.one_of("preset", str(study), PRESETS)
+    # The user's own methods and analyses may be beside the study.
+    if (beside := str(path.parent.resolve())) not in sys.path:
+        sys.path.append(beside)
     with blaming(path):
         return Study(read_toml(path), folder or path.parent)
 

@@ -90,7 +90,7 @@ class EstimatorStudy:
                 known[question] = exact(shared.value, statistic, **asked)
             self.truths[name] = known[question].table["value", "share"]
             count = self._size(name, entry, known[question].samples)
-            for method in Study(entry, None).listed("methods", []):
+            for method in Study(entry, None).entries("methods", "method", []):
                 if str(method).startswith(_RAW) and (statistic, asked) != (
                     "degree_distribution",
                     {},

@@ -12,6 +12,10 @@ from filelock import FileLock, Timeout
 from netsonde.errors import InputError, StoreError
 
 _FILE = "progress.db"
+_RESULTS = (
+    *("results.parquet", "ranks.csv", "ranks-by.csv", "nmse.csv", "timing.csv", "index.html"),
+    *(f"study-figures/{name}.png" for name in ("by-*", "experiment-*", "ranks", "timing")),
+)
 
 
 class Ledger:
@@ -41,15 +45,20 @@ class Ledger:
 def check_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
-    if folder.exists() and not (folder / _FILE).exists():
-        for file in folder.iterdir():
-            if file.suffix in (".csv", ".parquet", ".html", ".png") and file.stem in RESULTS:
-                raise InputError(
-                    f"{folder} has a {file.name} that no study made. Name another folder."
-                )
+    if not (folder / _FILE).exists() and (others := _results_in(folder)):
+        raise InputError(
+            f"{folder} has a {others[0].name} that no study made. Name another folder."
+        )
 
 
-RESULTS = ("results", "ranks", "ranks-by", "nmse", "timing", "index")
+def clear_results(folder: Path) -> None:
+    """Those of another study would look current."""
+    for file in _results_in(folder):
+        file.unlink()
+
+
+def _results_in(folder: Path) -> list[Path]:
+    return [file for pattern in _RESULTS for file in folder.glob(pattern)]
 
 
 @contextmanager

@@ -84,7 +84,12 @@ def of_samplers(
             "topology",
             scored(levels("topology", pl.col("topology").is_not_null())),
         ),
-        section("By budget", "As Figure 10; budgets are in seconds.", "budget", scored(overall)),
+        section(
+            "By budget",
+            "As Figure 10, on every topology. The table is of the ranked ones, by seconds.",
+            "budget",
+            scored(overall),
+        ),
         Section(
             "Without each analysis",
             ["Mean ranks with that analysis left out."],

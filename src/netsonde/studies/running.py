@@ -18,7 +18,7 @@ from netsonde.graph.core import Graph
 from netsonde.graph.write import write_table
 from netsonde.studies import design, pages
 from netsonde.studies.estimates import EstimatorStudy
-from netsonde.studies.ledger import check_folder, ledger_in
+from netsonde.studies.ledger import check_folder, clear_results, ledger_in
 from netsonde.studies.ranking import Scores, by_dimension
 from netsonde.studies.samplers import SamplerStudy
 from netsonde.studies.workers import run_tasks
@@ -79,6 +79,7 @@ def benchmark(
             if progress:
                 progress(done, len(tasks))
         table = plan.results(ledger)
+        clear_results(folder)
         write_table(table, folder / "results.parquet")
         if isinstance(plan, EstimatorStudy):
             errors = plan.errors(table)

@@ -1,6 +1,7 @@
 """A study of samplers: methods x APIs x topologies x budgets x repeats."""
 
 import dataclasses
+import inspect
 import math
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +19,7 @@ from netsonde.pages.api import Api, as_api
 from netsonde.pages.budget import Budget
 from netsonde.sources.simulator import IMPERFECTIONS, simulate
 from netsonde.strategies import registry
-from netsonde.studies.analyses import ANALYSES, SAMPLE_PIVOTS, WHOLE_PIVOTS, Profile
+from netsonde.studies.analyses import ANALYSES, SAMPLE_PIVOTS, WHOLE_PIVOTS, Profile, in_order
 from netsonde.studies.design import Entry, Study, largest_component, seconds_of
 from netsonde.studies.ledger import Ledger
 from netsonde.studies.topologies import GENERATORS, with_binary_attributes
@@ -59,7 +60,8 @@ def run_cell(cell: Cell, whole: Profile) -> list[list[float]]:
             rows.append(rows[-1])
             continue
         graph = crawl.graph_after(calls)
-        profile, keys = Profile(graph, SAMPLE_PIVOTS, cell.seed), crawl._keys[: graph.num_nodes]
+        ordered, keys = in_order(graph, crawl._keys[: graph.num_nodes])
+        profile = Profile(ordered, SAMPLE_PIVOTS, cell.seed)
         values = [
             ANALYSES[analysis].function(profile, whole, keys)
             if isinstance(analysis, str)
@@ -112,13 +114,14 @@ class SamplerStudy:
     def _analysis(self, name: str, entry: Entry) -> str | OwnAnalysis:
         checks.known_options(name, entry, ["function", "better"])
         given = entry.get("function", name)
-        if isinstance(given, str) and ":" not in given:
+        if not callable(given) and ":" not in str(given):
+            checks.known_options(name, entry, ["function"])
             built_in = ANALYSES[checks.one_of("analysis", given, ANALYSES)]
             self.lower_is_better[name], self.measures[name] = (
                 built_in.lower_is_better,
                 built_in.label,
             )
-            return given
+            return str(given)
         if "better" not in entry:
             raise InputError(
                 f"Say which way the analysis {name} is better: better = 'lower' or 'higher'."
@@ -127,7 +130,14 @@ class SamplerStudy:
             checks.one_of("better", entry["better"], ("lower", "higher")) == "lower"
         )
         self.measures[name] = f"{entry['better']} is better"
-        return _own(given)  # type: ignore[return-value]
+        function: Any = _own(given)
+        try:
+            inspect.signature(function).bind(None, None)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"The analysis {name} must take a sample and its whole graph."
+            ) from None
+        return function  # type: ignore[no-any-return]
 
     def _analyses_of(self, topology: str) -> dict[str, str | OwnAnalysis]:
         """As in the paper, communities are judged only where some were planted."""
@@ -144,6 +154,7 @@ class SamplerStudy:
                 simulate(whole.graph).settings()["identity"],
                 whole.graph.directed,
                 _hash(whole.graph.nodes),
+                _hash(whole.graph.edge_attributes),
             )
             shared = Shared(whole, (graph, self.seed))
             scoring = [a if isinstance(a, str) else code_of(a) for a in analyses.values()]
@@ -185,10 +196,12 @@ class SamplerStudy:
         table = pl.DataFrame(rows, names, orient="row")
         table = cells[table["cell"]].hstack(table.drop("cell"))
         scores, values = np.zeros(table.height), table["value"].to_numpy()
+        ranked = table["topology"].is_in(self.ranked).to_numpy()
         for name, lower in self.lower_is_better.items():
             own = (table["analysis"] == name).to_numpy()
-            if own.any() and (spread := values[own].std()):
-                scores[own] = (values[own] - values[own].mean()) / spread * (-1 if lower else 1)
+            scale = values[own & ranked] if (own & ranked).any() else values[own]
+            if len(scale) and (spread := scale.std()):
+                scores[own] = (values[own] - scale.mean()) / spread * (-1 if lower else 1)
         return table.with_columns(score=scores)
 
 
@@ -217,5 +230,5 @@ def _identity(method: Method, options: Entry) -> tuple[object, ...]:
     return getattr(method, "__name__", method), code, sorted(options.items())
 
 
-def _hash(nodes: pl.DataFrame) -> str:
-    return digest(nodes.rows(), nodes.columns)
+def _hash(table: pl.DataFrame | None) -> str:
+    return "" if table is None else digest(table.rows(), table.columns)

@@ -24,6 +24,8 @@ def topology(name: str, nodes: int = 10_000, mean_degree: int = 10, seed: int = 
     """
     generate = GENERATORS[checks.one_of("topology", name, GENERATORS)]
     degree = checks.whole_number("mean_degree", mean_degree, 2, 1000)
+    if degree % 2 and name in ("preferential", "powerlaw_cluster"):
+        raise InputError(f"The mean degree of {name} must be even, not {degree}.")
     nodes = checks.whole_number("nodes", nodes, 10 * degree, 10**7)
     return generate(nodes, degree, checks.whole_number("seed", seed, most=2**32 - 1))
 

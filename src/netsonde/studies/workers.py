@@ -1,7 +1,6 @@
 """Running a study's tasks: in this process, in several by joblib, or on a Dask cluster."""
 
 import hashlib
-import inspect
 import pickle
 import sys
 import sysconfig
@@ -10,15 +9,21 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import cloudpickle
 
 from netsonde.errors import InputError, NetsondeError
 from netsonde.version import __version__
 
 _CELLS_A_JOB = 8
+_INSTALLED = (
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("purelib"),
+    str(Path(__file__).parents[1]),
+)
 _unpacked: dict[str, Any] = {}
 
 
@@ -46,22 +51,26 @@ def digest(*parts: object) -> str:
 
 
 def code_of(function: Callable[..., object]) -> str:
-    """The text of a user's function's whole file, since it may call the others there."""
-    with suppress(OSError, TypeError):
-        return inspect.getsource(inspect.getmodule(function) or function) + function.__qualname__
-    import cloudpickle
-
-    return str(cloudpickle.dumps(function).hex())
+    """A digest of a user's function with all that it holds, and of the user's other modules."""
+    modules = [module for module in list(sys.modules.values()) if _is_users(module)]
+    texts = sorted(Path(str(module.__file__)).read_bytes() for module in modules)
+    try:
+        return digest(cloudpickle.dumps(function), texts)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(f"{function!r} cannot be sent to a worker: {error}") from None
 
 
 def send_by_value(function: Callable[..., object]) -> None:
     """A worker on another machine cannot import a module that is not installed."""
-    import cloudpickle
-
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    file = getattr(module, "__file__", None)
-    if file and not Path(file).is_relative_to(sysconfig.get_path("purelib")):
+    if _is_users(module := sys.modules.get(getattr(function, "__module__", ""))):
         cloudpickle.register_pickle_by_value(module)
+
+
+def _is_users(module: Any) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    if not isinstance(file, str) or not file.endswith(".py") or file.startswith(_INSTALLED):
+        return False
+    return "site-packages" not in file and Path(file).is_file() and module.__name__ != "__main__"
 
 
 def run_tasks(
@@ -130,7 +139,7 @@ def _on_dask(jobs: list[Job], address: str) -> Iterator[dict[str, Any]]:
                 __version__,
                 shared.key,
                 sent[shared],
-                _Opaque(runs),
+                cloudpickle.dumps(runs),
                 pure=False,
                 priority=-number,
             )
@@ -145,14 +154,7 @@ def _on_dask(jobs: list[Job], address: str) -> Iterator[dict[str, Any]]:
             ) from error
 
 
-class _Opaque:
-    """Keeps Dask from looking for tasks of its own in the value."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _do_remotely(version: str, key: str, packed: bytes, runs: _Opaque) -> dict[str, Any]:
+def _do_remotely(version: str, key: str, packed: bytes, runs: bytes) -> dict[str, Any]:
     if version != __version__:
         raise InputError(f"A worker has netsonde {__version__}, and this machine {version}.")
-    return _do(key, packed, runs.value)
+    return _do(key, packed, pickle.loads(runs))

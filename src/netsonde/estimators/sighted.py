@@ -1,0 +1,40 @@
+"""A `frugal` crawl as a sample of nodes."""
+
+import numpy as np
+
+from netsonde.crawl.result import Crawl
+from netsonde.crawl.sightings import sightings
+from netsonde.errors import InputError
+from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.questions import Question
+from netsonde.estimators.weighted import Observations, Weighted
+from netsonde.pages import codes
+
+
+class Sighted(Drawn):
+    """Neighbours count too, if the pages told all that the question asks of them."""
+
+    def __init__(self, crawl: Crawl, question: Question, samples: int | None) -> None:
+        super().__init__(crawl, None, samples, question.advice)
+        habits, pages = crawl._habits, crawl._pages
+        told = "attributes" in crawl.api.reveals or bool(habits["looks_up"])
+        neighbors = not question.needs_attributes or (told and question.attributes is None)
+        seen = sightings(pages, self.visits, habits, neighbors)
+        # Only the nodes that have weight need to be coded.
+        self.known.readable = np.zeros(self.known.count, bool)
+        self.known.readable[seen.acquaintances] = True
+        described = pages.nodes["known"][seen.acquaintances] & codes.DESCRIBED
+        if (
+            question.needs_attributes
+            and question.attributes is None
+            and not told
+            and not described.all()
+        ):
+            raise InputError(
+                f"This crawl did not read every node's attributes. Run {question.advice}"
+            )
+        pool = Observations(seen.pooled_from, seen.acquaintances[: len(seen.pooled_from)])
+        direct = Observations(seen.batches, seen.nodes, seen.weights)
+        self._nodes = Weighted(
+            direct, self.known.count, self.visits.sizes, pool=(pool, seen.pooled)
+        )

@@ -1,0 +1,1 @@
+"""The cost-aware walk, which `estimate` uses by default."""

@@ -1,0 +1,106 @@
+"""Knowing a list's length without reading it, and finding one entry of a list that is partly read.
+
+The walk and the weights made from its trace share these, so a change here changes both.
+"""
+
+import numpy as np
+
+from netsonde.compiled import inline, wide
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, fields
+from netsonde.pages.lists import list_of
+
+# What the walk believes of a length that it has not seen for itself.
+WHOLE = 0  # nothing
+TOTALS = 1  # the total that a page states
+COUNTS = 2  # the count on a profile too
+
+# A step's note, kept where other methods keep the walker: which entry of the node before was tried,
+# and what the walk believed. After a jump no entry was.
+ENTRY = (1 << 29) - 1
+TRUST_SHIFT = 29
+JUMPED = 1 << 31
+
+# `width` is how many entries of a page get their degrees at once; zero if none do.
+HABITS = fields(i8="width", b1="looks_up skips_leaves")
+
+
+@inline
+def side_length(pages: Pages, index: int, side: int, trust: int) -> int:
+    """UNKNOWN if it would have to be read."""
+    node = pages.nodes[index]
+    if node.lists:
+        listing = list_of(pages, index, side)
+        if listing.status == codes.EXPLORED:
+            return wide(listing.size)
+        if listing.total >= 0 and trust >= TOTALS:
+            return wide(listing.total)
+    counted = trust == COUNTS and node.known & codes.COUNTED
+    return wide(pages.counts[index, side]) if counted else codes.UNKNOWN
+
+
+@inline
+def length_of(pages: Pages, index: int, trust: int) -> int:
+    """Of the lists joined: UNKNOWN if they would have to be read, zero if they cannot be."""
+    meter, node = pages.meter, pages.nodes[index]
+    if node.status != codes.OPEN:
+        return wide(node.size) * (node.status == codes.EXPLORED)  # type: ignore[no-any-return]
+    length = 0
+    for side in range(meter.first_side, meter.last_side + 1):
+        part = side_length(pages, index, side, trust)
+        if part < 0 or part > meter.max_list:
+            return codes.UNKNOWN if part < 0 else 0
+        length += part
+    return length
+
+
+@inline
+def appeal(pages: Pages, habits: Record, length: int, trust: int) -> float:
+    """How often each entry of such a node is tried, against one of a node that takes one call.
+
+    By cursor, an entry costs half the list's pages on average, and effort is best spent in
+    proportion to one over the root of the cost. A known leaf has nothing more to show.
+    """
+    if length <= (trust == COUNTS and habits.skips_leaves):
+        return 0.0
+    if trust == WHOLE or pages.meter.offset_paging or length <= pages.meter.page_size:
+        return 1.0
+    return float(np.sqrt(2 / ((length - 1) // pages.meter.page_size + 2)))
+
+
+@inline
+def split(pages: Pages, node: int, entry: int, trust: int) -> tuple[int, int]:
+    """An entry of the joined lists as a side, and a place in that list."""
+    side = wide(pages.meter.first_side)
+    if side < pages.meter.last_side and entry >= side_length(pages, node, side, trust):
+        return side + 1, entry - side_length(pages, node, side, trust)
+    return side, entry
+
+
+@inline
+def window(pages: Pages, habits: Record, place: int, length: int) -> tuple[int, int]:
+    """The places that are looked at along with this one. The windows of a list do not overlap."""
+    size, width = wide(pages.meter.page_size), max(habits.width, 1)
+    page = place - place % size
+    first = place - (place - page) % width
+    return first, min(first + width, page + size, length)
+
+
+@inline
+def slot_of(pages: Pages, node: int, side: int, place: int) -> int:
+    """Where that entry of a list lies, or UNKNOWN if its page has not been read."""
+    if not pages.nodes[node].lists:
+        return codes.UNKNOWN
+    listing = list_of(pages, node, side)
+    if not listing.scattered or pages.nodes[node].status == codes.EXPLORED:
+        return wide(listing.start) + place if place < listing.size else codes.UNKNOWN
+    call, size = listing.latest, wide(pages.meter.page_size)
+    gapless, end = pages.calls[call].number < listing.unread, wide(listing.size)
+    while call >= 0:
+        page = pages.calls[call]
+        end -= page.size
+        first = end if gapless else page.number * size
+        if first <= place:
+            return wide(page.start) + place - first if place < first + page.size else codes.UNKNOWN
+        call = page.earlier
+    return codes.UNKNOWN

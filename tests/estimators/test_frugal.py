@@ -1,0 +1,178 @@
+"""The cost-aware walk, on every kind of API."""
+
+import dataclasses
+from functools import cache
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+
+import netsonde as ns
+from netsonde.crawl.designs import design_of
+from netsonde.crawl.sightings import sightings
+from netsonde.crawl.visits import Visits
+from netsonde.strategies.frugal.lengths import COUNTS, JUMPED, TOTALS, TRUST_SHIFT, WHOLE
+
+from support.networks import imperfect, social
+
+APIS = {
+    "offset, degrees": ns.Api(3, paging="offset", reveals=["degree", "attributes"]),
+    "cursor, degrees": ns.Api(3, reveals=["degree", "attributes"]),
+    "degrees alone": ns.Api(3, reveals="degree"),
+    "unpaged degrees": ns.Api(reveals="degree"),
+    "offset, length": ns.Api(3, paging="offset", reveals="total"),
+    "cursor, length": ns.Api(3, reveals="total"),
+    "look-ups": ns.Api(8, lookup_batch=5),
+    "single look-ups": ns.Api(3, paging="offset", lookup_batch=1),
+    "ids": ns.Api(3),
+}
+every_api = pytest.mark.parametrize("api", APIS.values(), ids=APIS)
+
+
+@cache
+def sorted_by_fame(directed):
+    """Whether a node is `young` goes with its degree, and so with its place in a sorted list."""
+    graph = social(30_000, directed=directed)
+    graph.nodes = graph.nodes.with_columns(young=pl.int_range(30_000) > 20_000)
+    return graph
+
+
+def with_leaves(directed):
+    network = social(150, directed=directed).to_networkx()
+    network.add_edges_from((f"n{leaf % 40}", f"leaf{leaf}") for leaf in range(90))
+    nx.set_node_attributes(network, {node: "leaf" in node for node in network}, "young")
+    return ns.as_graph(network)
+
+
+def believed(crawl):
+    return set(((crawl._pages.walkers[: crawl.steps] & ~np.uint32(JUMPED)) >> TRUST_SHIFT).tolist())
+
+
+@every_api
+@pytest.mark.parametrize("kind", ["plain", "directed", "private", "imperfect", "capped"])
+def test_it_tends_to_the_truth(api, kind):
+    graph, limits = with_leaves(kind == "directed"), {"max_list": 20} if kind == "capped" else {}
+    source = ns.simulate(graph, api, order="degree", private=0.15 * (kind == "private"))
+    if kind == "imperfect":
+        source = imperfect(graph, api, short_pages=0.2 * bool(api.page_size))
+    coded = {"attribute": "z", "attributes": lambda node: "leaf" in node}
+    for name, asked in ("mean_degree", {}), ("mean", {"attribute": "young"}), ("mean", coded):
+        result = ns.estimate(
+            source, name, method="frugal", samples=60_000, seed=1, **asked, **limits
+        )
+        truth = ns.exact(source, name, start=result.crawl.start, **asked, **limits).value
+        assert result.value == pytest.approx(truth, rel=0.02)
+
+
+@every_api
+@pytest.mark.parametrize("neighbors", [False, True])
+@pytest.mark.parametrize("kind", ["plain", "directed", "private"])
+def test_every_node_gets_the_same_weight_even_unpooled(api, kind, neighbors):
+    """On a small graph the pool takes nearly all the weight, and would hide a wrong one."""
+    source = ns.simulate(
+        with_leaves(kind == "directed"), api, order="degree", private=0.15 * (kind == "private")
+    )
+    crawl = ns.sample(source, "frugal", steps=1_500_000, seed=1)
+    visits = Visits.after_burn_in(crawl._pages, design_of("frugal", crawl.options), crawl.steps)
+    seen = sightings(crawl._pages, visits, crawl._habits, neighbors, old_share=0)
+    weights = np.bincount(seen.nodes, seen.weights)[seen.acquaintances]
+    assert len(weights) == ns.exact(source, "num_nodes", start=crawl.start).value
+    errors = weights / weights.mean() - 1
+    assert errors.std() < 0.04
+    assert abs(errors).max() < 0.25
+
+
+@every_api
+@pytest.mark.parametrize(("order", "directed"), [("degree", False), ("age", True)])
+def test_sorted_lists_do_not_bias_a_crawl_that_reads_little(api, order, directed):
+    graph = sorted_by_fame(directed)
+    source = ns.simulate(graph, api, order=order)
+    runs = [ns.estimate(source, "mean", attribute="young", calls=2000, seed=s) for s in range(25)]
+    degrees = [ns.estimate(run.crawl, "mean_degree") for run in runs]
+    assert {run.method for run in runs} == {"frugal"}
+    for results, truth in (runs, 1 / 3), (degrees, 2 * graph.num_edges / 30_000):
+        values = np.array([result.value for result in results])
+        assert abs(values.mean() - truth) < 3.5 * values.std() / 5 < 0.11 * truth
+        assert sum(result.low <= truth <= result.high for result in results) >= 21
+
+
+@pytest.mark.parametrize(
+    ("name", "faults", "beliefs"),
+    [
+        ("offset, degrees", {}, {COUNTS}),
+        ("offset, degrees", {"private": 0.2, "short_pages": 0.3}, {COUNTS}),
+        ("cursor, degrees", {"count_error": 0.1}, {COUNTS, TOTALS, WHOLE}),
+        ("cursor, degrees", {"hidden_lists": 0.1}, {COUNTS, TOTALS}),
+        ("look-ups", {}, {COUNTS}),
+        ("look-ups", {"count_error": 0.1}, {COUNTS, TOTALS, WHOLE}),
+        ("offset, length", {"count_error": 0.1, "hidden_lists": 0.1, "short_pages": 0.3}, {TOTALS}),
+    ],
+)
+def test_it_believes_what_it_is_told_until_that_is_wrong(name, faults, beliefs):
+    crawl = ns.sample(
+        ns.simulate(sorted_by_fame(False), APIS[name], **faults), "frugal", calls=1500, seed=1
+    )
+    assert min(beliefs) in believed(crawl) <= beliefs
+    last = crawl._pages.walkers[100 : crawl.steps] >> TRUST_SHIFT & 3
+    assert (last == min(beliefs)).all()
+
+
+def test_it_needs_fewer_calls_than_a_walk_that_reads_whole_lists():
+    graph = sorted_by_fame(False)
+    truth = 2 * graph.num_edges / 30_000
+
+    def error(api, method):
+        source = ns.simulate(graph, dataclasses.replace(APIS[api], page_size=10))
+        runs = [
+            ns.estimate(source, "mean_degree", method=method, calls=600, seed=s) for s in range(60)
+        ]
+        return ns.nmse(runs, truth) ** 2
+
+    assert (
+        error("ids", "rw")
+        > 1.5 * error("offset, length", None)
+        > 3 * error("offset, degrees", None)
+    )
+
+
+@every_api
+def test_a_small_network_ends_as_a_census(api):
+    graph = with_leaves(True)
+    result = ns.estimate(ns.simulate(graph, api), "mean_degree", calls=10_000, seed=1)
+    assert (result.exact, result.value) == (True, ns.exact(graph, "mean_degree").value)
+    assert ns.estimate(result.crawl, "clustering").exact
+
+
+@every_api
+def test_a_stored_crawl_and_its_weights(api, tmp_path):
+    source = ns.simulate(social(3000, directed=True), api)
+    coded = {"attribute": "z", "attributes": lambda node: int(node[1:])}
+    whole = ns.estimate(source, "mean", calls=700, seed=1, **coded)
+    ns.estimate(source, "mean", calls=300, seed=1, store=tmp_path / "c.db", **coded)
+    ns.resume(tmp_path / "c.db", source, calls=700)
+    assert ns.estimate(tmp_path / "c.db", "mean", **coded).table.equals(whole.table)
+    weights = whole.crawl.weights
+    assert (weights["id"].str.slice(1).cast(int) * weights["weight"]).sum() == pytest.approx(
+        whole.value
+    )
+    assert whole.crawl.trace["walker"].max() == 0
+
+
+def test_what_a_crawl_of_parts_of_lists_cannot_tell():
+    source = ns.simulate(with_leaves(False), APIS["degrees alone"])
+    crawl = ns.estimate(source, "mean_degree", calls=150, seed=1).crawl
+    with pytest.raises(ns.InputError, match=r"only parts of lists.*clustering"):
+        ns.estimate(crawl, "clustering")
+    with pytest.raises(ns.InputError, match="did not read every node's attributes"):
+        ns.estimate(crawl, "mean", attribute="young")
+
+
+@pytest.mark.parametrize(
+    "network", [nx.watts_strogatz_graph(20_000, 8, 0), nx.connected_caveman_graph(2000, 8)]
+)
+def test_a_walk_that_diffuses_has_not_mixed(network):
+    nx.set_node_attributes(network, {node: node % 2 == 0 for node in network}, "even")
+    graph = ns.as_graph(network)
+    runs = [ns.estimate(graph, "mean", attribute="even", calls=400, seed=s) for s in range(10)]
+    assert sum(run.reliable for run in runs) <= 1
