@@ -70,6 +70,8 @@ def measure(name, folder, given):
         # The baseline is the same for every API, so more runs of it are cheap.
         baseline = means(ns.Api(), "rw", 3 * given.runs)
         for label, (api, _) in APIS.items():
+            if given.only not in label:
+                continue
             ours = means(api, None, given.runs)
             gains = {
                 key: baseline[key] / ours[key] for key in ("mean", "ks", "share") if key in ours
@@ -89,6 +91,7 @@ def main():
 
     parser = arguments(__doc__)
     parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--only", default="", help="a word in the names of the APIs to measure")
     parser.add_argument("--order", default="given", help="how the lists are sorted")
     parser.add_argument("--held-out", action="store_true", help="four other graphs")
     parser.add_argument("--imperfect", action="store_true", help="directed Epinions, all faults on")

@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from netsonde.pages.messages import Page as Page
     from netsonde.pages.messages import Request as Request
     from netsonde.report.backbones import plot_comparison as plot_comparison
+    from netsonde.report.crawl import write_report as write_report
     from netsonde.report.plots import plot as plot
     from netsonde.sources.function import from_function as from_function
     from netsonde.sources.services import connect as connect
     from netsonde.sources.simulator import simulate as simulate
     from netsonde.strategies.registry import register as register
     from netsonde.studies.analyses import compare_sample as compare_sample
+    from netsonde.studies.planning import plan as plan
     from netsonde.studies.running import benchmark as benchmark
     from netsonde.studies.topologies import topology as topology
 
@@ -67,6 +69,7 @@ _HOMES = {
     "mixing_time": "estimators.mixing",
     "nmse": "estimators.accuracy",
     "open_crawl": "crawl.playback",
+    "plan": "studies.planning",
     "planted_backbone": "backbones.planted",
     "plot": "report.plots",
     "plot_comparison": "report.backbones",
@@ -76,6 +79,7 @@ _HOMES = {
     "sample": "crawl.sampling",
     "simulate": "sources.simulator",
     "topology": "studies.topologies",
+    "write_report": "report.crawl",
 }
 
 __all__ = ["InputError", "NetsondeError", "SourceError", "StoreError"]

@@ -21,11 +21,17 @@ def _score(links: Edges, ends: Ends, scores: Array) -> None:
     for link in range(len(scores)):
         source, target = ends.leaving[links.sources[link]], ends.arriving[links.targets[link]]
         weight = links.weights[link]
-        scores[link] = max(_surprise(weight, source), _surprise(weight, target)) / math.log(10)
+        scores[link] = max(_at_end(weight, source), _at_end(weight, target)) / math.log(10)
 
 
 @inline
-def _surprise(weight: float, end: Any) -> float:
+def _at_end(weight: float, end: Any) -> float:
     """The other edges' weight is exact, also where this one has nearly all the strength."""
     others = (end.strength - weight) + end.rest
-    return (end.degree - 1) * math.log1p(weight / others) if end.degree > 1 else 0.0
+    return surprise(weight, others, end.degree - 1) if end.degree > 1 else 0.0
+
+
+@inline
+def surprise(weight: float, others: float, rivals: float) -> float:
+    """Minus the logarithm of p, given the weight and the number of the end's other edges."""
+    return rivals * math.log1p(weight / others)

@@ -52,11 +52,17 @@ def _log_tails(weights: Array, nodes: Array, ends: Array, a: float, logs: Array)
         if not rivals:
             logs[link] = 0
         elif a == 1:
-            logs[link] = _log_rising(others + 1, rivals) - _log_rising(end.strength + 1, rivals)
+            logs[link] = log_flat_tail(weight, others, rivals)
         elif min(weight, others) > _MOST_TERMS:
             logs[link] = math.nan
         else:
             logs[link] = _log_tail(weight, others, 1 / a, rivals / a)
+
+
+@inline
+def log_flat_tail(weight: float, others: float, rivals: float) -> float:
+    """The closed form for a = 1, where every way to share out the weight is as likely."""
+    return _log_rising(others + 1, rivals) - _log_rising(weight + others + 1, rivals)
 
 
 @helper

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from netsonde.cli import backbone, demo, estimate, info, sample, stores, studies
+from netsonde.cli import backbone, demo, estimate, info, plan, sample, stores, studies
 from netsonde.cli.groups import with_groups
 from netsonde.cli.output import Notes, note
 from netsonde.errors import InputError, NetsondeError
@@ -23,7 +23,14 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, info.info, sample.sample, stores.resume, stores.export),
-    *(estimate.estimate, backbone.backbone, studies.benchmark, studies.compare),
+    *(
+        estimate.estimate,
+        plan.plan,
+        stores.report,
+        backbone.backbone,
+        studies.benchmark,
+        studies.compare,
+    ),
 ):
     app.command()(with_groups(command))
 

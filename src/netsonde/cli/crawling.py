@@ -21,7 +21,7 @@ class Crawling:
     method: Annotated[str | None, Option(metavar="NAME", help=_METHODS)] = None
     goal: Annotated[
         str | None,
-        Option(metavar="NAME", help="Choose the method for estimates, structure or neighborhood."),
+        Option(metavar="NAME", help="Choose the method: estimates, structure, an analysis..."),
     ] = None
     option: Annotated[
         list[str] | None,

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _STOPS = {
     "budget": "the budget is spent",
+    "precise": "the figure is as precise as was asked",
     "exhausted": "nothing new can be reached",
     "stalled": "millions of steps in a row found nothing new",
     "finished": "the method has nothing more to do",

@@ -22,7 +22,7 @@ from netsonde.sources.services import names_a_service
 if TYPE_CHECKING:
     from netsonde.estimators.result import Estimate
 
-_STATISTICS = f"One of {', '.join(STATISTICS)}; or a function of two nodes, as module:function."
+STATISTIC = f"One of {', '.join(STATISTICS)}; or a function of two nodes, as module:function."
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,15 @@ class Files:
 
 def estimate(
     source: Annotated[str, Argument(metavar="SOURCE", help=f"{SOURCES} Or a crawl's store.")],
-    statistic: Annotated[str, Argument(metavar="STATISTIC", help=_STATISTICS)],
+    statistic: Annotated[str, Argument(metavar="STATISTIC", help=STATISTIC)],
     *,
     asking: Asking,
     budget: Budget,
     samples: Annotated[
         int | None, Option(metavar="N", help="Budget of nodes or pairs to draw.")
+    ] = None,
+    until: Annotated[
+        str | None, Option(metavar="SHARE", help="Stop once half the interval is this small: 5%.")
     ] = None,
     exact: Annotated[
         bool, Option("--exact", help="Give the true value, from the whole of a graph file.")
@@ -124,7 +127,7 @@ def estimate(
     wanted = own_function(statistic) if ":" in statistic else statistic
     question = asking.arguments()
     Question(wanted, **question)
-    limits = budget.arguments() | {"samples": samples}
+    limits = budget.arguments() | {"samples": samples, "until": until}
     given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
     given |= crawling.arguments()
     files.check(Path(source), reading.attributes, crawling.store)

@@ -8,7 +8,8 @@ from typer import Argument, Option
 from netsonde.cli import options
 from netsonde.cli.budgets import Budget
 from netsonde.cli.crawls import Output, allow_own_method, crawl_and_report, own_function
-from netsonde.cli.output import print_json
+from netsonde.cli.output import note, print_json
+from netsonde.cli.progress import working
 from netsonde.cli.reading import Reading
 from netsonde.cli.sources import Connection, Simulation, simulated
 from netsonde.errors import InputError
@@ -78,3 +79,23 @@ def export(store: Store, *, output: Output, json: options.Json = False) -> None:
     files = output.write(crawl)
     if json:
         print_json({"files": files, "num_nodes": crawl.num_nodes, "num_edges": crawl.num_edges})
+
+
+def report(
+    store: Store,
+    *,
+    out: Annotated[Path, Option(metavar="FILE", help="The page to write, such as report.html.")],
+    attributes: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of attributes that you coded later.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Write one HTML page about a stored crawl: estimates, pictures and a methods paragraph."""
+    from netsonde.report.crawl import write_report
+
+    options.refuse_overwriting([out.expanduser()], [store, attributes])
+    with working("Estimating and drawing"):
+        page = write_report(store, out, attributes)
+    note(f"Wrote {page}.")
+    if json:
+        print_json({"files": [page]})

@@ -59,6 +59,8 @@ class Driver:
             self.feed.line.on_wait = self._report
         self.starts: Array = np.empty(0, np.int64)
         self.state: Any = None
+        self.top_up: Callable[[], bool] | None = None
+        """Asked when the meter's calls are spent. True if it has granted more."""
         self.follower: Follower | None = None
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
@@ -106,8 +108,9 @@ class Driver:
             if halt == codes.DONE:
                 return
             if halt == codes.BUDGET:
-                raise Stop("budget")
-            if halt == codes.FULL:
+                if not (self.top_up and self.top_up()):
+                    raise Stop("budget")
+            elif halt == codes.FULL:
                 self._make_room(int(meter["wanted"]))
             elif halt == codes.PAUSE:
                 self._pause()

@@ -115,7 +115,7 @@ class Follower:
     def take_unpaid(self, in_rounds: bool) -> None:
         """After the crawl: take pairs up to the first that its pages do not cover."""
         meter = self._driver.meter
-        meter["max_calls"] = meter["calls"]
+        meter["max_calls"], self._driver.top_up = meter["calls"], None
         with suppress(Stop):
             if in_rounds:
                 self.catch_up()

@@ -32,6 +32,7 @@ class Plan:
     direction: str
     within: Within | None = None
     follow_up: FollowUp | None = None
+    enough: Callable[[Any], bool] | None = None
     strategy: Strategy = dataclasses.field(default_factory=Strategy)
     function: Callable[..., object] | None = None
     """The user's own strategy."""

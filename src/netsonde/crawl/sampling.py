@@ -23,6 +23,7 @@ from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator, as_source
+from netsonde.strategies.aims import AIMS
 
 LIVE_MAX_LIST = 5000
 
@@ -44,6 +45,7 @@ def sample(
     direction: str = "both",
     progress: Callable[[Progress], None] | None = None,
     follow_up: FollowUp | None = None,
+    enough: Callable[[Crawl], bool] | None = None,
     **options: Any,
 ) -> Crawl:
     """Crawl a source until a budget is spent or nothing new can be reached.
@@ -61,17 +63,20 @@ def sample(
         steps: A budget of visits. With it, a walk goes on even when it has seen everything.
         seed: The same seed gives the same crawl.
         store: A new file to keep every page in. A live crawl always has one.
-        goal: Chooses the method: `estimates`, `structure` or `neighborhood`.
+        goal: Chooses the method: `estimates`, `structure`, `neighborhood`, or an analysis.
         max_list: The most neighbours to read from one list; 5,000 by default if live.
         within: Which nodes may be explored: a dict of attribute values, a Polars expression, a
             function of a dict of a node's `id` and attributes, or a collection of ids.
         direction: On a directed source, the lists to read: `out`, `in` or `both`.
         progress: Called with a `Progress` up to ten times a second.
         follow_up: How `estimate` has pairs of nodes read along the way.
+        enough: Asked each time the calls have grown by a quarter. True ends the crawl.
         options: The method's own, such as `restart=0.15` for `rw`.
     """
     source = as_source(source)
     method = _method(method, goal, source)
+    if method == "auto" and goal:
+        options = {"aim": goal} | options
     plan = Plan(
         name_of(method),
         options,
@@ -81,6 +86,7 @@ def sample(
         direction,
         within,
         follow_up,
+        enough,
     )
     plan.take(method, source)
     objection = why_no_estimates(plan.method, plan.options, direction, source.directed)
@@ -115,8 +121,10 @@ def own_options(options: dict[str, Any]) -> dict[str, Any]:
 
 def _method(method: Method | None, goal: str | None, source: Source) -> Method:
     if goal is not None:
-        suited = GOALS[checks.one_of("goal", goal, GOALS)]
-        return method or suited
+        checks.one_of("goal", goal, GOALS | AIMS)
+        if goal in AIMS and (method == "auto" or goal not in GOALS):
+            return method or "auto"
+        return GOALS[goal] if method in (None, "auto") else method
     if method is None and source.live:
         raise InputError(
             "A live crawl has no default method, since its calls cannot be taken back. Name a "

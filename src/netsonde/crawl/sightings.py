@@ -21,6 +21,7 @@ from netsonde.strategies.frugal.lengths import (
     ENTRY,
     JUMPED,
     TRUST_SHIFT,
+    WHOLE,
     appeal,
     length_of,
     side_length,
@@ -74,7 +75,7 @@ class _Work(NamedTuple):
 def sightings(
     pages: Pages, visits: Visits, habits: Record, neighbors: bool, old_share: float = OLD_SHARE
 ) -> Sightings:
-    """Without `neighbors`, only the nodes visited have weight, and the leaves that were skipped."""
+    """Without `neighbors`, only the nodes that were tried or visited have weight."""
     count, batches = int(pages.meter["nodes"]), len(visits.sizes)
     room = _LISTED_AT_ONCE + count
     work = _Work(
@@ -125,12 +126,15 @@ def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: 
     ours = appeal(pages, habits, length, trust)
     if not ours:
         return
-    if trust != COUNTS or not habits.width:
+    if trust == WHOLE:
         _credit(work, here, length, 1 / ours)
         return
     side, place = split(pages, here, note & ENTRY, trust)
-    first, stop = place, place + 1
-    if neighbors:
+    first, stop, width = place, place + 1, habits.width
+    if trust != COUNTS or not width:
+        # The one neighbour that was tried had to be read for its length, so all is known of it.
+        neighbors, width = True, 1
+    elif neighbors:
         first, stop = window(pages, habits, place, side_length(pages, here, side, trust))
         for other in range(first, stop):
             slot = slot_of(pages, here, side, other)
@@ -144,8 +148,8 @@ def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: 
         theirs = appeal(pages, habits, its_length, trust)
         share = 1.0
         if neighbors:
-            rate = ours * min(length, habits.width)
-            share = rate / (rate + theirs * min(its_length, habits.width))
+            rate = ours * min(length, width)
+            share = rate / (rate + theirs * min(its_length, width))
         weight = share / (ours * (stop - first))
         _credit(work, here, length, weight)
         if its_length and (neighbors or not theirs):

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from netsonde.estimators.census import Census
 from netsonde.estimators.columns import check_ahead
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.known import Known
+from netsonde.estimators.precision import Until, parse_precision
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
 from netsonde.estimators.sighted import Sighted
@@ -55,6 +57,7 @@ def estimate(
     cumulative: bool = False,
     values: Sequence[Any] | None = None,
     samples: int | None = None,
+    until: float | str | None = None,
     **crawling: Any,
 ) -> Estimate:
     """Estimate a statistic of the whole network, with a 95% interval.
@@ -73,6 +76,7 @@ def estimate(
         cumulative: Give the share of each value and all above it.
         values: Values that get a row even if they are never seen.
         samples: A budget of nodes or pairs to draw.
+        until: Stop once half the interval is this share of the value, such as `"5%"`.
         crawling: The arguments of `sample`, such as `calls`, `method`, `start`, `seed` and `store`.
     """
     question = Question(
@@ -90,6 +94,13 @@ def estimate(
     )
     if samples is not None:
         samples = checks.whole_number("samples", samples, 1, MAX_STEPS // 4)
+    if until is not None:
+        if samples or isinstance(source, Crawl | str | os.PathLike):
+            raise InputError(
+                "until ends a new crawl, and does not go with samples or a stored one."
+            )
+        judge = partial(_from_crawl, question=question, samples=None)
+        crawling["enough"] = Until(parse_precision("until", until), judge)
     if isinstance(source, str | os.PathLike):
         source = open_crawl(source) if is_store(source) else source
     if isinstance(source, Crawl):
@@ -108,7 +119,7 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     given = {name: value for name, value in given.items() if value is not None}
     if given.pop("goal", "estimates") != "estimates":
         raise InputError("estimate has no other goal than estimates.")
-    limited = bool(given.keys() & {"seconds", "calls", "nodes"})
+    limited = bool(given.keys() & {"seconds", "calls", "nodes", "enough"})
     method = given.pop("method", None) or _default_method(question, limited)
     registry.user_function(method)
     if question.pairs == "two_hop" and method in ("iwvs", "mhwvs"):
@@ -124,7 +135,9 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     _refuse_blind_spots(design, question)
     check_ahead(question, source, direction)
     if not (limited or samples or "steps" in given):
-        raise InputError("Give a budget: calls=, seconds=, nodes= or samples= (--calls, --time).")
+        raise InputError(
+            "Give a budget: calls=, seconds=, nodes=, samples= or until= (--calls, --time)."
+        )
 
     follow_up = _follow_up(question, design)
     if follow_up and follow_up.pairs == "all" and not samples:

@@ -27,6 +27,10 @@ CRAWLERS = {
     "nbrw": "nbrw:NonBacktrackingWalk",
     "cnrw": "cnrw:CirculatedWalk",
     "frugal": "frugal.walk:FrugalWalk",
+    "disparity": "scored:Disparity",
+    "polya": "scored:Polya",
+    "ncn": "scored:NodeNoiseCorrected",
+    "auto": "scored:Aimed",
     "nrw": "nrw:NeighborhoodWalk",
 }
 RANDOM_ACCESS = {

@@ -4,9 +4,8 @@ It draws the place of its next neighbour first, and fetches the page that has it
 list's length on trust, so it checks each length that it comes to see, and at the first wrong one
 it stops believing that kind of statement.
 
-The nodes that it visited a while ago act as one (Avrachenkov, Ribeiro and Sreedharan 2016): on
-reaching any of them, it goes on from a random one. That keeps the chances of every visit, and gets
-the walk out of a region that it has seen enough of.
+The nodes that it visited a while ago act as one: on reaching any of them, it goes on from a random
+one. That keeps the chances of every visit, and gets it out of a region that it knows.
 """
 
 from dataclasses import dataclass

@@ -22,9 +22,9 @@ from netsonde.memory import Block
 from netsonde.pages.arrays import Record, Room, fields, record
 from netsonde.pages.chance import below
 from netsonde.pages.supply import Array
+from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.nc.bounds import bound, scale
 from netsonde.strategies.nc.groups import Groups, empty_groups, join, leave, member
-from netsonde.strategies.nc.heap import Heap, empty_heap, put, remove
 
 # `latest` is its newest edge plus one. `parked_until` is the strength its bound holds up to, and
 # zero while it is grouped. `scanned`: its edges were scored one by one, and have not changed since.

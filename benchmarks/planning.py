@@ -1,0 +1,44 @@
+"""How well `plan` predicts, and how well intervals hold when `until` ends the crawl."""
+
+import numpy as np
+from social_graphs import SIX, arguments, load
+
+import netsonde as ns
+from netsonde.estimators.precision import precision_of
+
+PRECISION, RUNS = 0.15, 100
+
+
+def calls_needed(source, method):
+    """The least budget, in steps of a tenth, at which the median crawl is precise and reliable."""
+
+    def suffices(calls):
+        runs = [
+            ns.estimate(source, "mean_degree", method=method, calls=calls, seed=1000 + s)
+            for s in range(RUNS)
+        ]
+        return (
+            np.median([precision_of(run) if run.reliable else np.inf for run in runs]) <= PRECISION
+        )
+
+    low, high = 100, 50_000
+    while high > 1.1 * low:
+        middle = round((low * high) ** 0.5)
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    return high
+
+
+if __name__ == "__main__":
+    folder = arguments(__doc__).parse_args().data
+    for name in SIX:
+        graph = load(folder, name)[0]
+        source, truth = ns.simulate(graph, "LPLL"), 2 * graph.num_edges / graph.num_nodes
+        forecast = ns.plan(source, "mean_degree", PRECISION)
+        needed = calls_needed(source, forecast.method)
+        runs = [ns.estimate(source, "mean_degree", until=PRECISION, seed=s) for s in range(RUNS)]
+        print(
+            f"{name:11}planned {forecast.calls:6,}, needed {needed:6,}. until: median "
+            f"{np.median([run.calls for run in runs]):6,.0f} calls, "
+            f"{np.mean([run.low <= truth <= run.high for run in runs]):.0%} covered",
+            flush=True,
+        )

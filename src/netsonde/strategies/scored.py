@@ -1,0 +1,172 @@
+"""Samplers that explore the discovered node of the highest score. Direction is ignored.
+
+A node's score changes only when a new list shows it, so a heap holds the true maximum.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from netsonde import checks
+from netsonde.backbones.disparity import surprise
+from netsonde.backbones.nc_score import check_weights, z_score
+from netsonde.backbones.polya import log_flat_tail
+from netsonde.compiled import inline, kernel
+from netsonde.memory import Block
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.budget import Budget
+from netsonde.pages.chance import uniform
+from netsonde.pages.need import edge_weight, need_step, visit
+from netsonde.pages.supply import Array
+from netsonde.sources.base import Source
+from netsonde.strategies.aims import AIMS
+from netsonde.strategies.base import Compiled
+from netsonde.strategies.heap import Heap, empty_heap, put, remove
+
+_DISPARITY, _POLYA, _NODE_NC, _AIMED = range(4)
+_RESCORING_GROWTH = 1.05
+
+_PLACE = fields(f8="total scored_at sightings fame", i8="rule target tallied")
+# `around` is the sum of its explored neighbours' strengths; `best` its edges' best score at those.
+_NODE = fields(f8="strength degree heaviest around best luck")
+
+
+class _State(NamedTuple):
+    place: Record
+    starts: Array
+    nodes: Array
+    heap: Heap
+
+
+@kernel
+def _explore(pages: Pages, state: _State) -> None:
+    meter, place, heap = pages.meter, state.place, state.heap
+    while need_step(pages, place.target):
+        visit(pages, place.target, 0)
+        if meter.steps < len(state.starts):
+            place.target = state.starts[meter.steps]
+            continue
+        _take_in(pages, state)
+        while heap.items[0] and pages.nodes[heap.items[1]].status != codes.OPEN:
+            remove(heap, heap.items[1])
+        if not heap.items[0]:
+            return
+        place.target = heap.items[1]
+
+
+@inline
+def _take_in(pages: Pages, state: _State) -> None:
+    """First the strengths, since an edge's score needs all of its explored end's."""
+    meter, place, nodes = pages.meter, state.place, state.nodes
+    new = range(place.tallied, meter.edges)
+    for edge in new:
+        weight = _weight(pages, place, edge)
+        place.total += 2 * weight
+        for end in pages.sources[edge], pages.targets[edge]:
+            nodes[end].strength += weight
+            nodes[end].degree += weight > 0
+            nodes[end].heaviest = max(nodes[end].heaviest, weight)
+    rescoring = place.rule == _NODE_NC and place.total > _RESCORING_GROWTH * place.scored_at
+    place.scored_at = place.total if rescoring else place.scored_at
+    for edge in new:
+        near, far, weight = pages.sources[edge], pages.targets[edge], _weight(pages, place, edge)
+        near, far = (far, near) if pages.nodes[near].status == codes.OPEN else (near, far)
+        if pages.nodes[far].status == codes.OPEN and weight:
+            nodes[far].around += nodes[near].strength
+            nodes[far].best = max(nodes[far].best, _at_end(place, weight, nodes[near]))
+            _enter(pages, state, far)
+    place.tallied = meter.edges
+    for node in range(meter.nodes * rescoring):
+        if state.heap.places[node]:
+            _enter(pages, state, node)
+
+
+@inline
+def _weight(pages: Pages, place: Record, edge: int) -> float:
+    return 1.0 if place.rule == _AIMED else edge_weight(pages, edge)
+
+
+@inline
+def _at_end(place: Record, weight: float, end: Record) -> float:
+    if place.rule > _POLYA or end.degree < 2:
+        return 0.0
+    others = max(end.strength - weight, weight * 1e-16)
+    if place.rule == _DISPARITY:
+        return surprise(weight, others, end.degree - 1)
+    return -log_flat_tail(weight, others, end.degree - 1)
+
+
+@inline
+def _enter(pages: Pages, state: _State, index: int) -> None:
+    place, node = state.place, state.nodes[index]
+    node.luck = node.luck or uniform(pages.meter) or 0.5
+    if place.rule == _AIMED:
+        score = place.sightings * math.log(node.degree)
+        score += place.fame * math.log(node.around / node.degree)
+        # The highest of such noisy scores is a draw in proportion to their exponentials.
+        score -= math.log(-math.log(node.luck))
+    elif place.rule == _NODE_NC:
+        total = place.scored_at
+        score = z_score(node.strength, min(node.around, total), node.strength, total, False)
+    else:
+        score = max(node.best, _at_end(place, node.heaviest, node))
+    # Scores that agree to seven digits are tied, and the digits after those hold the tie's lot.
+    rounded = float(np.float32(min(max(score, -1e38), 1e38)))
+    put(state.heap, index, rounded + (abs(rounded) + 1e-200) * node.luck * 2.0**-26)
+
+
+@dataclass
+class _Scored(Compiled):
+    rule: ClassVar[int]
+    kernel = staticmethod(_explore)
+
+    def state(self, starts: Array, room: Room) -> _State:
+        block, place = Block(), record(_PLACE, rule=self.rule, target=starts[0])
+        return _State(place, starts, block.zeros(room.nodes, _NODE), empty_heap(room.nodes, block))
+
+
+@dataclass
+class _ByCounts(_Scored):
+    check_weights = staticmethod(check_weights)
+
+
+@dataclass
+class Disparity(_ByCounts):
+    """Follows the edge that the disparity filter finds most significant, from either end."""
+
+    rule = _DISPARITY
+
+
+@dataclass
+class Polya(_ByCounts):
+    """Follows the edge that the Polya urn filter finds most significant, from either end."""
+
+    rule = _POLYA
+
+
+@dataclass
+class NodeNoiseCorrected(_ByCounts):
+    """Scores a node's edges as one, from all its explored neighbours as one."""
+
+    rule = _NODE_NC
+
+
+@dataclass
+class Aimed(_Scored):
+    """Picks at random, with the leanings that serve an analysis, or all of them."""
+
+    aim: str = "structure"
+
+    rule = _AIMED
+
+    def prepare(self, source: Source, budget: Budget) -> None:
+        checks.one_of("aim", self.aim, AIMS)
+
+    def state(self, starts: Array, room: Room) -> _State:
+        state = super().state(starts, room)
+        for name, value in AIMS[self.aim]._asdict().items():
+            state.place[name] = value
+        return state
