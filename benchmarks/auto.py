@@ -1,4 +1,4 @@
-"""The rank of `auto` and the other score-driven samplers, each as a ninth among the paper's eight."""
+"""The rank of `auto` and of the score-driven samplers, each beside the eight of the paper."""
 
 import tempfile
 from pathlib import Path

@@ -58,7 +58,8 @@ def plan(
         return
     time = format_duration(round(forecast.hours * 3600))
     print(
-        f"Use {forecast.method}: about {forecast.calls:,} calls, or {time}, for ±{forecast.precision:.1%}.\n"
+        f"Use {forecast.method}: about {forecast.calls:,} calls, or {time}, for "
+        f"±{forecast.precision:.1%}.\n"
     )
     rows = (
         [name, f"{calls:,}", f"{hours:,.2f}", f"{low:,} to {high:,}"]

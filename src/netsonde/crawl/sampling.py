@@ -93,7 +93,7 @@ def sample(
     if goal == "estimates" and objection:
         raise InputError(f"This crawl would not support estimates, because {objection}.")
     if source.live:
-        logging.getLogger("netsonde").warning(verdict(objection))
+        logging.getLogger("netsonde").warning(verdict(objection, plan.options.get("whole", True)))
     if source.live or store is not None:
         from netsonde.crawl.recording import record
 

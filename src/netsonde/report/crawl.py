@@ -69,7 +69,10 @@ def write_report(
             _convergence(crawl, degrees),
         ]
     picture, shown = crawl_plots.sample(crawl)
-    caption = f"{shown:,} of the {crawl.num_nodes:,} nodes seen: the first that were read (dark), and two more from each list."
+    caption = (
+        f"{shown:,} of the {crawl.num_nodes:,} nodes seen: the first that were read (dark), and "
+        "two more from each list."
+    )
     sections += [
         Section("The sample", [caption], [picture]),
         _skipped(crawl),
@@ -150,7 +153,8 @@ def _attributes(crawl: Crawl, joined: object) -> list[Section]:
 
 def _degrees(crawl: Crawl, degrees: Estimate) -> Section:
     text = (
-        "A crawl meets well-connected nodes more often than others, so the raw degrees of those it read "
+        "A crawl meets well-connected nodes more often than others, so the raw degrees of those "
+        "it read "
         "overstate the network's. The band is the corrected share's 95% interval."
     )
     corrected = estimate(crawl, "degree_ccdf").table
@@ -168,7 +172,10 @@ def _convergence(crawl: Crawl, degrees: Estimate) -> Section:
     if crawl.store:
         steps_by_call = np.cumsum([len(steps) // 4 for steps in crawl._contents.steps])
         spent, unit = np.searchsorted(steps_by_call, spent), "Calls"
-    text = "The mean degree, as it would have been estimated along the way. It should settle inside its later intervals."
+    text = (
+        "The mean degree, as it would have been estimated along the way. It should settle inside "
+        "its later intervals."
+    )
     return Section("Convergence", [text], [crawl_plots.convergence(spent, unit, table)])
 
 

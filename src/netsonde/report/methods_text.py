@@ -5,10 +5,16 @@ from netsonde.estimators.result import Estimate
 from netsonde.version import __version__
 
 _COSCIA = "Coscia, M. Noise Corrected Sampling of Online Social Networks."
-_TOWSLEY = "Towsley, D., with Wang, P., Lui, J., Zhou, J. and Guan, X. Sampling Large Graphs: Algorithms and Applications. Talk slides, University of Massachusetts Amherst."
+_TOWSLEY = (
+    "Towsley, D., with Wang, P., Lui, J., Zhou, J. and Guan, X. Sampling Large Graphs: "
+    "Algorithms and Applications. Talk slides, University of Massachusetts Amherst."
+)
 _METHODS = {
-    "frugal": "a non-backtracking random walk that reads only the pages it needs and, on reaching a node "
-    "visited long before, goes on from a random such node",
+    "frugal": (
+        "a non-backtracking random walk that reads only the pages it needs and, on reaching a "
+        "node "
+        "visited long before, goes on from a random such node"
+    ),
     "rw": "a random walk",
     "nbrw": "a non-backtracking random walk",
     "cnrw": "a circulated-neighbours random walk",
@@ -26,27 +32,38 @@ def methods_text(crawl: Crawl, source: str, degrees: Estimate | None) -> list[st
     """The paragraph, and then its references."""
     settings = "".join(f", {name} = {value}" for name, value in crawl.options.items() if value)
     text = (
-        f"We crawled {source} with netsonde {__version__}, by {_METHODS.get(crawl.method, 'the method')} "
-        f"({crawl.method}{settings}, seed {crawl.seed}). The crawl made {crawl.calls:,} calls and saw "
+        f"We crawled {source} with netsonde {__version__}, by "
+        f"{_METHODS.get(crawl.method, 'the method')} "
+        f"({crawl.method}{settings}, seed {crawl.seed}). The crawl made {crawl.calls:,} calls and "
+        "saw "
         f"{crawl.num_nodes:,} nodes and {crawl.num_edges:,} edges."
     )
     if crawl.max_list:
         text += f" No list was read past {crawl.max_list:,} entries."
     if degrees is None:
-        text += " This method favours some nodes by unknown amounts (Coscia), so figures describe the sample alone."
+        text += (
+            " This method favours some nodes by unknown amounts (Coscia), so figures describe "
+            "the sample alone."
+        )
         return [text, _COSCIA]
     text += f" Figures describe {degrees.population}."
     if degrees.exact:
         return [f"{text} All of these were read, so the figures are exact."]
-    text += " Each observation was weighted by the inverse of its chance of being made (Towsley et al.)."
+    text += (
+        " Each observation was weighted by the inverse of its chance of being made (Towsley et "
+        "al.)."
+    )
     if degrees.samples < crawl.steps:
         text += (
-            f" The first {crawl.steps - degrees.samples:,} of {crawl.steps:,} steps were discarded as "
-            "burn-in, and the variance was estimated from the slowest cosine components of the rest, to "
+            f" The first {crawl.steps - degrees.samples:,} of {crawl.steps:,} steps were "
+            "discarded as "
+            "burn-in, and the variance was estimated from the slowest cosine components of the "
+            "rest, to "
             "allow for autocorrelation."
         )
     text += (
-        " The 95% intervals are Clopper-Pearson intervals at the effective sample size for shares, and "
+        " The 95% intervals are Clopper-Pearson intervals at the effective sample size for "
+        "shares, and "
         "Student intervals corrected for skew for other figures."
     )
     return [text, _TOWSLEY]

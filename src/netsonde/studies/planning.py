@@ -144,7 +144,8 @@ def _from_pilot(
         raise InputError(f"This pilot is too small to plan from. {result.reason or ''}")
     calls = crawl.calls * (width / precision) ** 2 if width else crawl.calls
     notes = [
-        f"The pilot has {crawl.calls:,} calls and a precision of {width:.1%}. Resume it to keep them."
+        f"The pilot has {crawl.calls:,} calls and a precision of {width:.1%}. Resume it to keep "
+        "them."
     ]
     row = crawl.method, calls, *(calls * factor if width else calls for factor in _PILOT_RANGE)
     return _forecast([row], crawl.api, precision, notes)
