@@ -14,6 +14,7 @@ from netsonde.crawl.sightings import sightings
 from netsonde.crawl.visits import Visits
 from netsonde.strategies.frugal.lengths import COUNTS, JUMPED, TOTALS, TRUST_SHIFT, WHOLE
 
+from support.mirror import Mirror
 from support.networks import imperfect, social
 
 APIS = {
@@ -159,9 +160,47 @@ def test_a_stored_crawl_and_its_weights(api, tmp_path):
     assert whole.crawl.trace["walker"].max() == 0
 
 
+@pytest.mark.parametrize("name", ["look-ups", "single look-ups", "offset, degrees"])
+@pytest.mark.parametrize("seed", range(8))
+def test_losing_trust_changes_no_request_of_a_stored_crawl(name, seed, tmp_path):
+    source = imperfect(
+        social(600, directed=seed % 2 == 1), APIS[name], count_error=0.03, private=0.05 * (seed > 3)
+    )
+    asked = {"method": "frugal", "calls": 300, "seed": seed}
+    stored = ns.sample(source, store=tmp_path / "c.db", **asked)
+    assert (
+        stored.requests
+        == ns.sample(source, stored.method, stored.start, calls=300, seed=seed).requests
+    )
+
+
+@pytest.mark.parametrize("name", ["offset, degrees", "degrees alone"])
+@pytest.mark.parametrize("fault", ["stale ones", "zeros", "private leaves", "one-sided lists"])
+def test_a_source_that_misleads(name, fault):
+    network = nx.barabasi_albert_graph(4000, 3, seed=1)
+    network.add_edges_from((leaf, leaf - 4000) for leaf in range(4000, 5500))
+    mirror = Mirror(ns.as_graph(network), APIS[name], counts={n: [d] for n, d in network.degree})
+    members = range(4000 if fault == "private leaves" else 5500)
+    if fault == "private leaves":
+        mirror.refused = dict.fromkeys(range(4000, 5500), "hidden")
+    elif fault == "one-sided lists":
+        mirror.lists = {
+            key: [e for e in its if e[0] < key[0] or e[0] % 3] for key, its in mirror.lists.items()
+        }
+    else:
+        mirror.counts |= {node: [int(fault == "stale ones")] for node in range(3000, 4000)}
+    result = ns.estimate(mirror.source, "mean_degree", start=100, calls=1500, seed=1)
+    if fault == "one-sided lists":
+        assert "only one of their ends" in result.reason
+    else:
+        assert result.low < np.mean([network.degree[node] for node in members]) < result.high
+
+
 def test_what_a_crawl_of_parts_of_lists_cannot_tell():
-    source = ns.simulate(with_leaves(False), APIS["degrees alone"])
-    crawl = ns.estimate(source, "mean_degree", calls=150, seed=1).crawl
+    tree = nx.barabasi_albert_graph(5000, 1, seed=1)
+    nx.set_node_attributes(tree, True, "young")
+    source = ns.simulate(tree, APIS["degrees alone"])
+    crawl = ns.estimate(source, "mean_degree", calls=300, seed=1).crawl
     with pytest.raises(ns.InputError, match=r"only parts of lists.*clustering"):
         ns.estimate(crawl, "clustering")
     with pytest.raises(ns.InputError, match="did not read every node's attributes"):

@@ -1,5 +1,7 @@
 """A paged API in plain Python, written apart from the simulator so that each checks the other."""
 
+from functools import cached_property
+
 import netsonde as ns
 from netsonde.pages import codes
 
@@ -69,7 +71,7 @@ class Mirror:
             attributes=self._described([request.node, *shown]),
         )
 
-    @property
+    @cached_property
     def _counts_are_right(self):
         return all(self.counts[node] == self._lengths(node) for node in self.profiles)
 

@@ -19,7 +19,6 @@ from netsonde.pages.supply import Array
 from netsonde.strategies.frugal.lengths import (
     COUNTS,
     ENTRY,
-    JUMPED,
     TRUST_SHIFT,
     WHOLE,
     appeal,
@@ -31,7 +30,7 @@ from netsonde.strategies.frugal.lengths import (
 )
 from netsonde.strategies.frugal.walk import OLD_SHARE
 
-_TALLY = fields(f8="pooled old_share", i8="batch listed acquainted old")
+_TALLY = fields(f8="pooled old_share", i8="batch listed acquainted old most_trust")
 _SEEN = fields(f8="weight", i8="length", u4="rank")
 _LISTED_AT_ONCE = 1 << 18
 
@@ -78,8 +77,11 @@ def sightings(
     """Without `neighbors`, only the nodes that were tried or visited have weight."""
     count, batches = int(pages.meter["nodes"]), len(visits.sizes)
     room = _LISTED_AT_ONCE + count
+    # Steps that believed what soon proved wrong are left out. A late doubt is of a rare fault.
+    middle = visits.first + visits.count // 2
+    most_trust = pages.walkers[middle] >> TRUST_SHIFT & 3 if visits.count else WHOLE
     work = _Work(
-        record(_TALLY, old_share=old_share),
+        record(_TALLY, old_share=old_share, most_trust=most_trust),
         np.zeros(count, _SEEN),
         np.empty(count, np.uint32),
         np.zeros(count + 1),
@@ -109,7 +111,8 @@ def _weigh(pages: Pages, habits: Record, bounds: Array, neighbors: bool, work: _
         work.known_by[batch] = tally.acquainted
         tally.old, tally.pooled = work.known_by[int(tally.old_share * batch)], 0
         for step in range(max(bounds[batch], 1), bounds[batch + 1]):
-            if not pages.walkers[step] & JUMPED:
+            # The mark of a jump lies above any trust, so this leaves jumps out too.
+            if pages.walkers[step] >> TRUST_SHIFT <= tally.most_trust:
                 _weigh_step(pages, habits, step, neighbors, work)
         for place in range(first_listed, tally.listed):
             seen = work.seen[work.nodes[place]]

@@ -126,7 +126,7 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
         given.setdefault("target", "wedges")
     if method == "frugal":
         given.setdefault("whole", not question.lengths_suffice)
-        given.setdefault("degrees_only", not question.needs_attributes)
+        given.setdefault("degrees_only", not question.needs_attributes and "within" not in given)
     direction = given.get("direction", "both")
     refuse_biased(
         why_no_estimates(name_of(method), given, direction, source.directed), question.advice

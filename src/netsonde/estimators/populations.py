@@ -14,6 +14,7 @@ from netsonde.pages.supply import Array
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
 
+_MOST_ONE_SIDED = 0.05
 _LEAST_NETWORK = 10
 _LEAST_DRAWS = 100
 _LEAST_STEPS = 200
@@ -92,6 +93,12 @@ def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
         return f"The crawl is too short: it has {visits.count} usable draws. Crawl for longer."
     if design.independent:
         return None
+    if (one_sided := _one_sided_share(known)) > _MOST_ONE_SIDED:
+        return (
+            f"{one_sided:.0%} of the edges are on the lists of only one of their ends, so a walk's "
+            "chances are not known. Use a source that lists both ends, or draw random nodes with "
+            "uvs."
+        )
     starts = crawl._driver.starts
     walkers = 1 if design.jumps else max(len(starts), crawl.options.get("walkers", 1))
     shared = walkers > max(len(starts), 1)
@@ -120,6 +127,17 @@ def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
             "saw early on. Crawl for longer, or draw random nodes with uvs."
         )
     return None
+
+
+def _one_sided_share(known: Known) -> float:
+    """Among the edges between nodes that were read whole. A simulator's lists always agree."""
+    pages = known.driver.pages
+    if pages.meter["simulated"]:
+        return 0
+    edges, read = slice(pages.meter["edges"]), pages.nodes["status"] == codes.EXPLORED
+    both = read[pages.sources[edges]] & read[pages.targets[edges]]
+    one_sided = pages.supply.shown[pages.edge_keys[edges][both]] != 3
+    return float(one_sided.mean()) if len(one_sided) else 0
 
 
 def _have_met(known: Known, starts: Array) -> bool:

@@ -44,15 +44,17 @@ from netsonde.strategies.walking import Walk, more_to_find, walkable
 OLD_SHARE = 0.9  # of the nodes visited; the rest are so recent that a return to them is no chance
 _LEAST_BATCH = 5  # a smaller look-up costs nearly as much as visiting its nodes
 _COUNTS_TO_CHECK = 50
+# Leaves are skipped on the word of their counts, so the first few are read, and then a share.
+_LEAVES_TO_AUDIT, _LEAVES_AN_AUDIT = 20, 32
 _IDLE_STEPS = 500
 
 _LAND, _DRAW, _FETCH, _PROBE = range(4)
 _WALK = fields(
     i8="""
         phase trust home here entry target side barred barred_side
-        visited queued asked checked
+        visited queued asked checked audited
     """,
-    b1="by_offset",
+    b1="by_offset doubted",
 )
 # `rank` is the node's place among those visited, plus one.
 _MARK = fields(u4="rank", b1="queued")
@@ -74,12 +76,15 @@ class _State(NamedTuple):
 def _walk(pages: Pages, state: _State) -> None:
     meter, walk = pages.meter, state.walk
     while meter.steps < meter.pause_at_step:
+        walk.doubted = False
         if walk.phase == _LAND:
             if not state.walk.visited:
                 for start in state.starts:
                     _remember(pages, state, start)
             if not _need_length(pages, state, walk.here):
                 return
+            if walk.doubted:
+                continue
             walk.here = walk.here if length_of(pages, walk.here, walk.trust) else walk.home
             visit(pages, walk.here, JUMPED | walk.trust << TRUST_SHIFT)
             walk.phase, walk.barred = _DRAW, codes.UNKNOWN
@@ -155,7 +160,11 @@ def _is_ranked(state: _State, node: int) -> bool:
 
 @inline
 def _doubt(state: _State, trust: int) -> None:
-    """The chances change with what is believed, so the walk begins anew from where it stands."""
+    """The chances change with what is believed, so the walk begins anew from where it stands.
+
+    Nothing more may be asked for until the main loop has started over, as it would on re-entry.
+    """
+    state.walk.doubted = True
     state.walk.trust, state.walk.phase, state.walk.visited = trust, _LAND, 0
 
 
@@ -256,6 +265,8 @@ def _need_length(pages: Pages, state: _State, node: int) -> bool:
     ):
         if not _look_up(pages, state, codes.UNKNOWN):
             return False
+    if walk.doubted:
+        return True
     side = meter.first_side
     while walk.trust and side <= meter.last_side and length_of(pages, node, walk.trust) < 0:
         unread = not pages.nodes[node].lists or list_of(pages, node, side).latest < 0
@@ -266,18 +277,37 @@ def _need_length(pages: Pages, state: _State, node: int) -> bool:
     if walk.trust == COUNTS and meter.lookup_batch and length_of(pages, node, COUNTS) < 0:  # noqa: SIM102
         if not known & codes.LOOKED_UP and not _look_up(pages, state, node):
             return False
-    # Where neighbours' counts are relied on, a readable node without one would be missed.
-    uncounted = state.habits.width and not state.habits.looks_up and not known & codes.COUNTED
-    if walk.trust == COUNTS and uncounted and node != walk.here and length_of(pages, node, COUNTS):
-        _doubt(state, TOTALS)
-    if walk.trust and length_of(pages, node, walk.trust) < 0:
+    if not walk.doubted:
+        _check_statement(pages, state, node)
+    if walk.doubted:
+        return True
+    length = length_of(pages, node, walk.trust)
+    leaf = length == 1 and walk.trust == COUNTS and state.habits.skips_leaves
+    audit = leaf and (walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
+    if length < 0 or (audit and pages.nodes[node].status == codes.OPEN):
+        if not need_node(pages, node):
+            return False
+        walk.audited += audit
+        _holds(pages, state, node)
+    return True
+
+
+@inline
+def _check_statement(pages: Pages, state: _State, index: int) -> None:
+    """Doubt what should have stated a node's length by now, and did not or cannot be right."""
+    walk, node = state.walk, pages.nodes[index]
+    if walk.trust == COUNTS and index != walk.here:
+        counted = node.known & codes.COUNTED
+        # Where neighbours' counts are relied on, a readable node without one would be missed.
+        uncounted = state.habits.width and not state.habits.looks_up and not counted
+        nothing = counted and not pages.counts[index, 0] and not pages.counts[index, 1]
+        if (uncounted and length_of(pages, index, COUNTS)) or (
+            nothing and node.status == codes.OPEN
+        ):
+            _doubt(state, TOTALS)
+            return
+    if _holds(pages, state, index) and walk.trust and length_of(pages, index, walk.trust) < 0:
         _doubt(state, WHOLE)
-    _holds(pages, state, node)
-    return (
-        length_of(pages, node, walk.trust) >= 0
-        or (walk.phase == _LAND and node != walk.here)
-        or need_node(pages, node)
-    )
 
 
 @helper
@@ -318,7 +348,8 @@ def _look_up(pages: Pages, state: _State, urgent: int) -> bool:
             and pages.nodes[node].status == codes.OPEN
         ):
             _doubt(state, TOTALS)
-        _holds(pages, state, node)
+        if walk.trust == COUNTS and pages.nodes[node].known & codes.COUNTED:
+            _check_statement(pages, state, node)
     return True
 
 
