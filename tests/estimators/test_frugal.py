@@ -1,12 +1,15 @@
 """The cost-aware walk, on every kind of API."""
 
 import dataclasses
+import random
 from functools import cache
 
 import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import netsonde as ns
 from netsonde.crawl.designs import design_of
@@ -39,6 +42,7 @@ def sorted_by_fame(directed):
     return graph
 
 
+@cache
 def with_leaves(directed):
     network = social(150, directed=directed).to_networkx()
     network.add_edges_from((f"n{leaf % 40}", f"leaf{leaf}") for leaf in range(90))
@@ -189,11 +193,48 @@ def test_a_source_that_misleads(name, fault):
         }
     else:
         mirror.counts |= {node: [int(fault == "stale ones")] for node in range(3000, 4000)}
-    result = ns.estimate(mirror.source, "mean_degree", start=100, calls=1500, seed=1)
+    runs = [
+        ns.estimate(mirror.source, "mean_degree", start=100, calls=1500, seed=s) for s in range(5)
+    ]
     if fault == "one-sided lists":
-        assert "only one of their ends" in result.reason
+        assert "only one of their ends" in runs[0].reason
     else:
-        assert result.low < np.mean([network.degree[node] for node in members]) < result.high
+        truth = np.mean([network.degree[node] for node in members])
+        assert sum(run.low < truth < run.high for run in runs) >= 4
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([*APIS.values()]),
+    st.booleans(),
+    st.sampled_from([0.02, 0.3]),
+    st.integers(0, 10**6),
+)
+def test_whatever_a_source_states_each_page_is_asked_for_once(api, directed, wrong, seed):
+    graph, rng = with_leaves(directed), random.Random(seed)
+    honest = Mirror(graph, api)
+    counts = {
+        node: [
+            rng.choice([0, 1, n + 1, 3 * n]) if rng.random() < wrong else n
+            for n in honest._lengths(node)
+        ]
+        for node in graph.nodes["id"]
+    }
+    refused = {
+        node: rng.choice(["hidden", "private"])
+        for node in counts
+        if node != "n60" and rng.random() < wrong / 2
+    }
+    mirror = Mirror(graph, api, refused, counts)
+    result = ns.estimate(
+        mirror.source,
+        "mean_degree",
+        start="n60",
+        calls=200,
+        seed=seed,
+        max_list=rng.choice([None, 25]),
+    )
+    assert len(mirror.requests) == len(set(mirror.requests)) == result.calls
 
 
 def test_what_a_crawl_of_parts_of_lists_cannot_tell():

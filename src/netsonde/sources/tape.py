@@ -71,6 +71,10 @@ class Tape(Feed):
     def answer(self, pages: Pages) -> bool:
         meter = pages.meter
         kind = meter["ask_kind"]
+        # Or a method that changed its mind would spend calls for ever, and off its budget.
+        assert self.latest is None or len(self.supply.replies) <= meter["calls"], (
+            "a reply was not used"
+        )
         if kind == codes.LIST:
             key = int(pages.keys[meter["ask_node"]])
             self._read_page(key, int(meter["ask_side"]), int(meter["ask_number"]))

@@ -284,12 +284,17 @@ def _need_length(pages: Pages, state: _State, node: int) -> bool:
     length = length_of(pages, node, walk.trust)
     leaf = length == 1 and walk.trust == COUNTS and state.habits.skips_leaves
     audit = leaf and (walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
-    if length < 0 or (audit and pages.nodes[node].status == codes.OPEN):
-        if not need_node(pages, node):
+    # A page at a time, with the check between two that a re-entry would make.
+    while audit and pages.nodes[node].status == codes.OPEN and not walk.doubted:
+        side, number = meter.first_side, 0
+        if pages.nodes[node].lists:
+            side += list_of(pages, node, side).status != codes.OPEN
+            number = list_of(pages, node, side).unread
+        if not _read_page(pages, state, node, side, number):
             return False
-        walk.audited += audit
-        _holds(pages, state, node)
-    return True
+        walk.audited += pages.nodes[node].status != codes.OPEN
+        _check_statement(pages, state, node)
+    return length >= 0 or need_node(pages, node)
 
 
 @inline
