@@ -94,6 +94,8 @@ def cells():
 
 def workers():
     seconds = {}
+    with tempfile.TemporaryDirectory() as folder:  # so that neither pays for compiling
+        ns.benchmark({"repeats": 1, "topologies": ["lfr"], "apis": ["SPLL"]}, folder, workers=1)
     for count in 2, 1:
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()
