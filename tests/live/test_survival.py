@@ -56,7 +56,7 @@ def test_a_live_crawl_needs_a_method_and_says_what_it_supports(serve, command, t
     result = json.loads(out)
     assert "will support estimates" in notes
     assert (result["method"], result["max_list"], result["supports_estimates"]) == (
-        "rw",
+        "frugal",
         5000,
         True,
     )
