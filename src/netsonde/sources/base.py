@@ -15,6 +15,7 @@ from netsonde.pages.arrays import METER, Pages, Record, Room, record
 from netsonde.pages.budget import UNLIMITED, Budget
 from netsonde.pages.messages import Page, Request
 from netsonde.pages.supply import Array, Supply
+from netsonde.sources.schema import Schema
 from netsonde.sources.scope import Scope
 
 if TYPE_CHECKING:
@@ -163,6 +164,11 @@ class Source(ABC):
     """Whether its calls take real time and count against a real quota."""
     has_groups: bool = False
     """Whether it lists each user's groups and each group's members."""
+
+    @property
+    def schema(self) -> Schema:
+        """The attributes whose types are known before any call."""
+        return {}
 
     @abstractmethod
     def line(self, terms: Terms) -> Line: ...
