@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.pages.api import PRESETS
+from netsonde.sources.schema import Schema
 
 if TYPE_CHECKING:
-    from netsonde.sources.services.base import Service
+    from netsonde.sources.services.base import Connector, Service
 
 SERVICES = {
     "bluesky": "Bluesky",
@@ -24,6 +25,19 @@ SERVICES = {
 
 def names_a_service(text: str) -> bool:
     return text.lower() in SERVICES or text.lower().endswith(".toml")
+
+
+def _connector(name: str) -> type["Connector"]:
+    connector: type[Connector] = resolve_name(f"{__name__}.{name}:{SERVICES[name]}")
+    return connector
+
+
+def stored_schema(stored: Mapping[str, Any] | None) -> Schema:
+    """The attributes that a stored crawl's source declares. Only a named service has any."""
+    arguments = (stored or {}).get("arguments")
+    if stored and arguments and "description" not in arguments and stored["name"] in SERVICES:
+        return _connector(stored["name"]).schema
+    return {}
 
 
 def connect(
@@ -59,7 +73,7 @@ def connect(
     if str(service).lower().endswith(".toml"):
         return described.service(service, base_url, common, options)
     name = checks.one_of("service", str(service).lower(), SERVICES)
-    connector = resolve_name(f"{__name__}.{name}:{SERVICES[name]}")
+    connector = _connector(name)
     for option, value in options.items():
         if option not in connector.options:
             hint = f" Put the token in {connector.token_variable}." * ("token" in option)

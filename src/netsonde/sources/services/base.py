@@ -16,6 +16,7 @@ from netsonde.errors import InputError
 from netsonde.pages.api import PRESETS, Api
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Line, Source, Spent, Terms
+from netsonde.sources.schema import Schema
 from netsonde.sources.web import hosts
 from netsonde.sources.web.client import (
     Client,
@@ -41,6 +42,8 @@ class Connector(Line):
     """One crawl's calls to a service. A subclass knows the service's paths and replies."""
 
     name: ClassVar[str]
+    schema: ClassVar[Schema] = {}
+    """Every attribute that it can give."""
     default_url: ClassVar[str | None] = None
     token_variable: ClassVar[str]
     token_prefix: ClassVar[str] = "Bearer "
@@ -205,6 +208,10 @@ class Service(Source):
             self.connector.probe_path,
         )
 
+    @property
+    def schema(self) -> Schema:
+        return self.connector.schema
+
     def line(self, terms: Terms) -> Line:
         return self.connector(self, terms)
 
@@ -235,12 +242,12 @@ def items(value: object) -> list[Any]:
     return value
 
 
-def picked(record: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    """The fields that are present, under our names for them."""
+def picked(record: Mapping[str, Any], schema: Schema, whole: bool = False) -> dict[str, Any]:
+    """A record's fields under our names. Only a whole profile gives those that lists may lack."""
     values = {}
-    for ours, theirs in names.items():
-        if theirs in record:
-            values[ours] = record[theirs]
+    for name, (_, theirs, listed) in schema.items():
+        if (theirs in record) if listed else whole:
+            values[name] = record.get(theirs) if theirs else None
     return values
 
 

@@ -3,23 +3,25 @@
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked
 from netsonde.sources.web.transport import Reply
 
-_FIELDS = {
-    "handle": "handle",
-    "name": "displayName",
-    "description": "description",
-    "created_at": "createdAt",
-    "follows_count": "followsCount",
-    "followers_count": "followersCount",
-    "posts_count": "postsCount",
+_SCHEMA = {
+    "handle": Attribute(TEXT, "handle"),
+    "name": Attribute(TEXT, "displayName"),
+    "description": Attribute(TEXT, "description"),
+    "created_at": Attribute(TIME, "createdAt"),
+    "follows_count": Attribute(COUNT, "followsCount", listed=False),
+    "followers_count": Attribute(COUNT, "followersCount", listed=False),
+    "posts_count": Attribute(COUNT, "postsCount", listed=False),
 }
 _LISTS = {"out": ("getFollows", "follows"), "in": ("getFollowers", "followers")}
 
 
 class Bluesky(Connector):
     name = "bluesky"
+    schema = _SCHEMA
     default_url = "https://public.api.bsky.app"
     ids_are_global = True
     token_variable = "BLUESKY_TOKEN"
@@ -32,7 +34,7 @@ class Bluesky(Connector):
             return (
                 "has opted out"
                 if _opted_out(profile)
-                else (profile["did"], picked(profile, _FIELDS))
+                else (profile["did"], picked(profile, _SCHEMA, whole=True))
             )
 
         actor = name.removeprefix("https://bsky.app/profile/").removeprefix("@")
@@ -48,7 +50,7 @@ class Bluesky(Connector):
             subject = listing.get("subject") or {}
             if _opted_out(subject):
                 return Page(status="opted_out")
-            owner = {request.node: picked(subject, _FIELDS)}
+            owner = {request.node: picked(subject, _SCHEMA)}
             return _page(listing[field], listing.get("cursor") or None, owner=owner)
 
         parameters = {"actor": request.node, "limit": self.service.api.page_size}
@@ -57,7 +59,7 @@ class Bluesky(Connector):
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
         def read(reply: Reply) -> Page:
-            return _page([] if self._is_gone(reply) else body(reply)["profiles"])
+            return _page([] if self._is_gone(reply) else body(reply)["profiles"], whole=True)
 
         return self.get(self._method("actor.getProfiles"), {"actors": nodes}, read)
 
@@ -84,7 +86,7 @@ def _opted_out(profile: dict[str, Any]) -> bool:
     )
 
 
-def _page(profiles: Any, cursor: str | None = None, **more: Any) -> Page:
+def _page(profiles: Any, cursor: str | None = None, whole: bool = False, **more: Any) -> Page:
     out = {p["did"] for p in items(profiles) if p.get("labels") and _opted_out(p)}
-    accounts = [(p["did"], picked(p, _FIELDS)) for p in profiles if p["did"] not in out]
+    accounts = [(p["did"], picked(p, _SCHEMA, whole)) for p in profiles if p["did"] not in out]
     return page_of(accounts, cursor, opted_out=out, **more)

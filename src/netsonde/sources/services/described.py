@@ -190,7 +190,11 @@ class Described(Connector):
             raise TypeError(f"{node!r} is no id")
         fields = self.service.options["description"].get("attributes", {})
         values = {name: _optional(entry, path) for name, path in fields.items()}
-        return str(node), {name: value for name, value in values.items() if value is not None}
+        values = {name: value for name, value in values.items() if value is not None}
+        for name in "follows_count", "followers_count":
+            if isinstance(count := values.get(name), int | float) and count < 0:
+                values[name] = None  # hidden
+        return str(node), values
 
 
 def _field(value: Any, path: str | None, reply: Reply | None = None) -> Any:

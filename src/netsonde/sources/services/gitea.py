@@ -7,17 +7,18 @@ from typing import Any
 
 from netsonde.errors import SourceError
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web.transport import Reply
 
-_FIELDS = {
-    "handle": "login",
-    "name": "full_name",
-    "description": "description",
-    "location": "location",
-    "created_at": "created",
-    "follows_count": "following_count",
-    "followers_count": "followers_count",
+_SCHEMA = {
+    "handle": Attribute(TEXT, "login"),
+    "name": Attribute(TEXT, "full_name"),
+    "description": Attribute(TEXT, "description"),
+    "location": Attribute(TEXT, "location"),
+    "created_at": Attribute(TIME, "created"),
+    "follows_count": Attribute(COUNT, "following_count"),
+    "followers_count": Attribute(COUNT, "followers_count"),
 }
 _LISTS = {"out": "following", "in": "followers"}
 _SECONDS_FRESH = 600
@@ -25,6 +26,7 @@ _SECONDS_FRESH = 600
 
 class Gitea(Connector):
     name = "gitea"
+    schema = _SCHEMA
     token_variable = "GITEA_TOKEN"
     token_prefix = "token "
 
@@ -102,7 +104,7 @@ class Gitea(Connector):
     def _public(self, users: list[Any]) -> list[Account]:
         """An administrator's token is shown private accounts too."""
         accounts: list[Any] = [
-            (user["id"], picked(user, _FIELDS))
+            (user["id"], picked(user, _SCHEMA))
             for user in users
             if user["login"] and user.get("visibility") != "private"
         ]

@@ -5,24 +5,26 @@ from functools import cached_property
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web.transport import Reply
 
-_FIELDS = {
-    "handle": "login",
-    "type": "type",
-    "name": "name",
-    "description": "bio",
-    "location": "location",
-    "created_at": "created_at",
-    "follows_count": "following",
-    "followers_count": "followers",
+_SCHEMA = {
+    "handle": Attribute(TEXT, "login"),
+    "type": Attribute(TEXT, "type"),
+    "name": Attribute(TEXT, "name", listed=False),
+    "description": Attribute(TEXT, "bio", listed=False),
+    "location": Attribute(TEXT, "location", listed=False),
+    "created_at": Attribute(TIME, "created_at", listed=False),
+    "follows_count": Attribute(COUNT, "following", listed=False),
+    "followers_count": Attribute(COUNT, "followers", listed=False),
 }
 _LISTS = {"out": "following", "in": "followers"}
 
 
 class GitHub(Connector):
     name = "github"
+    schema = _SCHEMA
     default_url = "https://api.github.com"
     token_variable = "GITHUB_TOKEN"
     missing_sign = b'"Not Found"'
@@ -64,7 +66,9 @@ class GitHub(Connector):
         return 1 << low
 
     def _account(self, path: str) -> Account | None:
-        return self.get_unless_missing(f"{self.url}/{path}", None, lambda r: _described(body(r)))
+        return self.get_unless_missing(
+            f"{self.url}/{path}", None, lambda reply: _described(body(reply), whole=True)
+        )
 
     def _list(self, request: Request, owner: dict[str, Any]) -> Page | None:
         def read(reply: Reply) -> Page:
@@ -82,5 +86,5 @@ class GitHub(Connector):
         return self.get_unless_missing(url, parameters, read)
 
 
-def _described(user: dict[str, Any]) -> Account:
-    return int(user["id"]), {"handle": user["login"], **picked(user, _FIELDS)}
+def _described(user: dict[str, Any], whole: bool = False) -> Account:
+    return int(user["id"]), {"handle": user["login"], **picked(user, _SCHEMA, whole)}

@@ -13,19 +13,24 @@ from typing import Any
 import httpx
 
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.schema import COUNT, FLAG, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
 from netsonde.sources.web import hosts
 from netsonde.sources.web.client import Unreachable
 from netsonde.sources.web.transport import Reply
 
-_FIELDS = {
-    "name": "display_name",
-    "description": "note",
-    "created_at": "created_at",
-    "bot": "bot",
-    "follows_count": "following_count",
-    "followers_count": "followers_count",
-    "posts_count": "statuses_count",
+_SCHEMA = {
+    "handle": Attribute(TEXT),
+    "name": Attribute(TEXT, "display_name", listed=False),
+    "description": Attribute(TEXT, "note", listed=False),
+    "created_at": Attribute(TIME, "created_at"),
+    "bot": Attribute(FLAG, "bot"),
+    "follows_count": Attribute(COUNT, "following_count"),
+    "followers_count": Attribute(COUNT, "followers_count"),
+    "posts_count": Attribute(COUNT, "statuses_count"),
+    "moved_to": Attribute(TEXT),
+    "server": Attribute(TEXT, listed=False),
+    "local_id": Attribute(TEXT, listed=False),
 }
 _LISTS = {"out": ("following", "follows_count"), "in": ("followers", "followers_count")}
 _REFUSALS = {
@@ -37,6 +42,7 @@ _REFUSALS = {
 
 class Mastodon(Connector):
     name = "mastodon"
+    schema = _SCHEMA
     token_variable = "MASTODON_TOKEN"
     missing_sign = rb'(?i)"error":\s*"(record )?not found"'
     probe_path = "/api/v1/instance"
@@ -80,7 +86,7 @@ class Mastodon(Connector):
             if not isinstance(now, dict):
                 return Page(status=now or "gone")
             return replace(
-                page, status="hidden" if now.get(_FIELDS[count]) and not read_before else "ok"
+                page, status="hidden" if now.get(_SCHEMA[count].field) and not read_before else "ok"
             )
         return page
 
@@ -151,13 +157,14 @@ class Mastodon(Connector):
         return page_of(kept, cursor, opted_out=opted_out, **more)
 
     def _described(self, account: dict[str, Any], server: str) -> Account:
-        uri, values = _uri(account), picked(account, _FIELDS)
-        user, _, domain = account["acct"].partition("@")
+        uri, (user, _, domain) = _uri(account), account["acct"].partition("@")
+        # A server speaks for its own accounts only.
+        at_home = not domain and (server == self.url or _origin(uri) == server)
+        values = picked(account, _SCHEMA, whole=at_home)
         values["handle"] = f"{user}@{domain or server.partition('//')[2]}"
         if account.get("moved"):
             values["moved_to"] = _uri(account["moved"])
-        # A server speaks for its own accounts only.
-        if not domain and (server == self.url or _origin(uri) == server):
+        if at_home:
             values |= {"server": server, "local_id": str(account["id"])}
         elif "local_id" in (known := self.tape.attributes_of(uri)):
             return uri, known

@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of
+from netsonde.sources.schema import INTEGER, TEXT, Attribute
+from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of, picked
 from netsonde.sources.web import hosts
 from netsonde.sources.web.client import Result, Throttled, refusal
 from netsonde.sources.web.transport import Fault, Reply
@@ -20,10 +21,12 @@ _WIKIMEDIA = re.compile(
     r"(^|\.)(wiki(pedia|media|data|books|news|quote|source|versity|voyage|functions)|wiktionary|mediawiki)\.org$"
 )
 _BATCH = 50
+_SCHEMA = {"handle": Attribute(TEXT, "title"), "namespace": Attribute(INTEGER, "ns")}
 
 
 class MediaWiki(Connector):
     name = "mediawiki"
+    schema = _SCHEMA
     default_url = "https://en.wikipedia.org"
     token_variable = "MEDIAWIKI_TOKEN"
     blind_hold = 5
@@ -149,4 +152,4 @@ def _exists(page: dict[str, Any]) -> bool:
 
 
 def _described(page: dict[str, Any]) -> Account:
-    return page["pageid"], {"handle": page["title"], "namespace": page["ns"]}
+    return page["pageid"], picked(page, _SCHEMA)

@@ -6,6 +6,7 @@ from typing import Any
 
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Terms
+from netsonde.sources.schema import COUNT, INTEGER, TEXT, Attribute
 from netsonde.sources.services.base import (
     FOREIGN_404,
     LEAST_GAP,
@@ -20,18 +21,21 @@ from netsonde.sources.services.base import (
 )
 from netsonde.sources.web.transport import Address, Fault, Reply
 
-_FIELDS = {
-    "handle": "doi",
-    "title": "display_name",
-    "year": "publication_year",
-    "followers_count": "cited_by_count",
+_SCHEMA = {
+    "handle": Attribute(TEXT, "doi", listed=False),
+    "title": Attribute(TEXT, "display_name", listed=False),
+    "year": Attribute(INTEGER, "publication_year", listed=False),
+    "follows_count": Attribute(COUNT, listed=False),
+    "followers_count": Attribute(COUNT, "cited_by_count", listed=False),
+    "merged_into": Attribute(TEXT, listed=False),
 }
-_SELECT = ",".join(["id", "referenced_works", *_FIELDS.values()])
+_SELECT = ",".join(["id", "referenced_works", *(a.field for a in _SCHEMA.values() if a.field)])
 _ANY_WORK = "W2741809807"
 
 
 class OpenAlex(Connector):
     name = "openalex"
+    schema = _SCHEMA
     default_url = "https://api.openalex.org"
     ids_are_global = True
     token_variable = "OPENALEX_API_KEY"
@@ -66,7 +70,8 @@ class OpenAlex(Connector):
             return Page(status="gone")
         node, values = _described(work)
         if node != request.node:
-            return Page(status="gone", attributes={request.node: {"merged_into": node}})
+            known = dict.fromkeys(_SCHEMA) | self.tape.attributes_of(request.node)
+            return Page(status="gone", attributes={request.node: known | {"merged_into": node}})
         cited = list(dict.fromkeys(map(_short, work["referenced_works"])))
         return Page(cited, total=len(cited), attributes={node: values})
 
@@ -149,4 +154,4 @@ def _short(url: str) -> str:
 
 def _described(work: dict[str, Any]) -> Account:
     references = len(set(map(_short, items(work["referenced_works"]))))
-    return _short(work["id"]), {**picked(work, _FIELDS), "follows_count": references}
+    return _short(work["id"]), {**picked(work, _SCHEMA, whole=True), "follows_count": references}
