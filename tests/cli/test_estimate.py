@@ -92,3 +92,25 @@ def test_a_live_crawl_is_kept_when_the_question_fails(command, serve):
     assert "kept in c.db" in notes
     assert json.loads(command("estimate c.db mean_degree --json")[1])["value"] == 2
     assert "only to a new crawl" in command("estimate c.db mean_degree --calls 5")[2]
+
+
+@pytest.mark.parametrize("file", ["part.graphml", "part.csv", "part.parquet", "part.net"])
+def test_the_export_of_a_partial_crawl_is_no_network(command, tmp_path, monkeypatch, file):
+    monkeypatch.chdir(tmp_path)
+    ns.sample(social(), "bfs", calls=20, seed=1).write(file)
+    assert command(f"sample {file} --goal estimates --calls 9 --store c.db")[0] == 0
+    for asked in f"{file} mean_degree --calls 99", f"{file} mean_degree --exact":
+        status, _, notes = command(f"estimate {asked}")
+        assert (status, "were not read whole" in notes) == (2, True)
+    for source, budget in (file, {"calls": 99}), ("c.db", {}):
+        with pytest.raises(ns.InputError, match="no whole network"):
+            ns.estimate(source, "mean_degree", **budget)
+
+
+def test_an_estimate_from_a_file_says_that_it_is_a_rehearsal(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ns.sample(social(), "bfs", seed=1).write("whole.graphml")
+    for asked in "whole.graphml mean_degree --calls 99 --store c.db", "c.db mean_degree":
+        assert "This is a rehearsal: it describes that file" in command(f"estimate {asked}")[1]
+    assert "rehearsal" in repr(ns.estimate("c.db", "mean_degree"))
+    assert "rehearsal" not in command("estimate whole.graphml mean_degree --exact")[1]

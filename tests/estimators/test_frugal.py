@@ -17,6 +17,7 @@ from netsonde.crawl.sightings import sightings
 from netsonde.crawl.visits import Visits
 from netsonde.strategies.frugal.lengths import COUNTS, JUMPED, TOTALS, TRUST_SHIFT, WHOLE
 
+from support.fakes import follows
 from support.mirror import Mirror
 from support.networks import imperfect, social
 
@@ -199,6 +200,33 @@ def test_a_source_that_misleads(name, fault):
     else:
         truth = np.mean([network.degree[node] for node in members])
         assert sum(run.low < truth < run.high for run in runs) >= 4
+
+
+TOO_LOW = {
+    "a fifth of in-counts are zero": lambda node, out, into: [out, into * (node % 5 > 0)],
+    "a fifth of out-counts are zero": lambda node, out, into: [out * (node % 5 > 0), into],
+    "long lists are halved": lambda node, *both: [n // 2 if n > 6 else n for n in both],
+    "capped at two pages": lambda node, *both: [min(n, 6) for n in both],
+    "rounded down to pages": lambda node, *both: [n - n % 3 if n > 3 else n for n in both],
+}
+
+
+@cache
+def many_follows():
+    return ns.as_graph(nx.DiGraph(follows(5000)))
+
+
+@pytest.mark.parametrize("name", ["offset, degrees", "cursor, degrees", "single look-ups"])
+@pytest.mark.parametrize("fault", TOO_LOW)
+def test_a_count_of_any_size_may_be_too_low(name, fault):
+    mirror = Mirror(many_follows(), APIS[name])
+    mirror.counts = {node: TOO_LOW[fault](node, *mirror._lengths(node)) for node in mirror.profiles}
+    runs = [
+        ns.estimate(mirror.source, "mean_degree", start=4999, calls=1200, seed=s) for s in range(4)
+    ]
+    assert all(run.crawl._pages.notes[run.crawl.steps // 4] >> TRUST_SHIFT & 3 == WHOLE for run in runs)
+    truth = 2 * many_follows().num_edges / 5000
+    assert sum(run.low < truth < run.high for run in runs) >= 3
 
 
 @settings(max_examples=150)

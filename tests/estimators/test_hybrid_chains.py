@@ -175,9 +175,8 @@ def test_private_groups_and_one_sided_memberships_leave_the_weights_right(chain)
     lists[0, "members"].remove((9, None))
     lists[7, "groups"].remove((4, None))
     lists[2, "members"] *= 2
-    options = {"check_groups": True} if chain is vsa else {}
     steps = STEPS if chain is rwt_rwa else 100_000
-    crawl = crawl_by(chain, network.mirror.source, steps=steps, **options)
+    crawl = crawl_by(chain, network.mirror.source, steps=steps)
     # 9 and 10 now have only each other.
     reached = {
         vsa: {0, 1, 2, 5, 6, 7, 9, 10, 12},
@@ -188,6 +187,3 @@ def test_private_groups_and_one_sided_memberships_leave_the_weights_right(chain)
     if chain is rwt_rwa:
         weights = weights_of(crawl_by(chain, network.mirror.source, steps=steps, start=0))
         assert weights == pytest.approx(dict.fromkeys([*range(9), 12], 0.1), rel=0.05)
-    if chain is vsa:
-        unchecked = crawl_by(chain, network.mirror.source, steps=1000)
-        assert "check_groups" in ns.estimate(unchecked, "mean_degree").reason

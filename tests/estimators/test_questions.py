@@ -265,3 +265,65 @@ def test_a_live_service(serve):
         ns.estimate(ns.open_crawl(result.crawl.store), "reciprocity", samples=3000).value
         == result.value
     )
+
+
+def test_a_subgroup_that_is_never_null_has_no_missing_share(crawl):
+    asked = {"statistic": "mean_degree", "attributes": lambda node: {"party": party(node)}}
+    red = pl.col("party").str.contains("red")
+    settled, unsettled = (ns.estimate(crawl, where=w, **asked) for w in (red.fill_null(False), red))
+    assert (settled.missing, settled.value) == (0, unsettled.value)
+    assert "without a value" not in settled.population
+    assert unsettled.missing == pytest.approx(1 / 3, abs=0.07)
+
+
+@pytest.mark.parametrize(
+    "is_red",
+    [
+        pl.col("day").str.to_datetime().dt.year() == 2024,
+        pl.col("day").str.to_date().dt.year() == 2024,
+        pl.col("day").is_in(pl.Series(["2024-05-01"]).implode()),
+        pl.col("day").map_elements(lambda day: day[3] == "4", return_dtype=pl.Boolean),
+        pl.col("day").str.split("-").list.eval(pl.element() == "2024").list.any(),
+    ],
+)
+def test_expressions_of_one_node_are_taken(crawl, is_red):
+    days = {"attributes": lambda n: {"day": f"202{3 + (party(n) == 'red')}-05-01"}}
+    expected = ns.estimate(crawl, "mean", attribute="x", attributes=lambda n: party(n) == "red")
+    assert ns.estimate(crawl, "mean", attribute=is_red, **days).value == expected.value
+    assert ns.estimate(crawl, "mean", attribute=is_red, where=is_red, **days).value == 1
+    with pytest.raises(ns.InputError, match="one node at a time"):
+        ns.estimate(crawl, "mean_degree", where=is_red > is_red.mean(), **days)
+
+
+def test_a_mask_is_taken_only_if_it_names_its_nodes(crawl):
+    table = pd.DataFrame(GRAPH.nodes.to_dict(as_series=False))
+    expected = ns.estimate(crawl, "mean_degree", where={"team": "a"}).value
+    by_id = table.set_index("id")["team"] == "a"
+    assert ns.estimate(crawl, "mean_degree", where=by_id).value == expected
+    mask = table["team"] == "a"
+    for unnamed in mask, mask.to_numpy(), mask.tolist(), GRAPH.nodes["team"] == "a":
+        with pytest.raises(ns.InputError, match="mask of true and false"):
+            ns.estimate(crawl, "mean_degree", where=unnamed)
+    with pytest.raises(ns.InputError, match="not a table"):
+        ns.sample(GRAPH, within=table[mask])
+
+
+@pytest.mark.parametrize("degree", ["in", "out"])
+def test_an_undirected_network_has_no_in_or_out_degree(crawl, degree):
+    for ask, source in (ns.estimate, crawl), (ns.estimate, GRAPH), (ns.exact, GRAPH):
+        with pytest.raises(ns.InputError, match="needs a directed network"):
+            ask(source, "mean_degree", degree=degree)
+
+
+def test_homophily_is_of_neighbours_with_the_baseline_beside_it():
+    network = nx.planted_partition_graph(3, 400, 0.02, 0.003, seed=1)
+    alike = np.mean([u // 400 == v // 400 for u, v in network.edges])
+    chance = 399 / 1199
+    truth = ns.exact(network, "homophily", attribute="block")
+    assert (truth.value, truth.related["baseline"].value) == pytest.approx((alike, chance))
+    for method in "frugal", "nbrw", "uvs":
+        found = ns.estimate(network, "homophily", attribute="block", method=method, calls=700, seed=1)
+        assert found.low < alike < found.high
+        assert found.related["baseline"].low < chance < found.related["baseline"].high
+    by_block = ns.exact(network, "homophily", attribute="block", by="block").related["baseline"]
+    assert by_block.table["value"].to_list() == pytest.approx([1, 1, 1])

@@ -44,7 +44,8 @@ class Asking:
         str | None, Option(metavar="in|out|total", help="Which degree, on a directed network.")
     ] = None
     pairs: Annotated[
-        str | None, Option(metavar="all|one_hop|two_hop", help="Which pairs of nodes: all.")
+        str | None,
+        Option(metavar="all|one_hop|two_hop", help="Which pairs: all, but one_hop for homophily."),
     ] = None
     numeric: Annotated[
         bool | None,

@@ -31,6 +31,8 @@ def print_estimate(result: "Estimate", json: bool) -> None:
             },
             "Reliable": "yes" if result.reliable else f"NO. {result.reason}",
             "Describes": result.population,
+            "Source": result.rehearsal
+            and "a file. This is a rehearsal: it describes that file, and no network beyond it.",
             "Draws": not result.exact and f"{result.samples:,}{size or ''}",
             "Crawl": crawl
             and f"{crawl.method}, seed {crawl.seed}, {counted(crawl.calls, 'call')}, "

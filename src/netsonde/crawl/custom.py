@@ -14,6 +14,7 @@ from netsonde.pages.budget import MAX_FREE_STEPS
 from netsonde.pages.messages import SIDES
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Stop
+from netsonde.sources.entries import Anonym
 
 _STEPS_BETWEEN_CHECKS = 10_000
 
@@ -28,7 +29,8 @@ class Crawler:
         self._driver, self._may_idle = driver, may_idle
         self._ids: list[Any] = []
         self._indices: dict[Hashable, int] = {}
-        self._free_steps = self._spent = 0
+        self._edges: list[tuple[Any, Any, float]] = []
+        self._free_steps = self._spent = self._edges_taken = 0
         self.starts = self._named(driver.starts)
         """The start nodes, whose lists have been read."""
         self.rng = rng
@@ -74,7 +76,7 @@ class Crawler:
         indices = np.array(list(dict.fromkeys(map(self._index, nodes))), np.uint32)
         indices = indices[self._driver.pages.nodes["known"][indices] & codes.LOOKED_UP == 0]
         for first in range(0, len(indices), batch):
-            self._driver.run(steps.look_up, indices[first : first + batch])
+            self._driver.run(steps.look_up, codes.LOOKUP, indices[first : first + batch])
 
     def random_node(self) -> Any:
         """A uniformly random node, for one call."""
@@ -108,11 +110,14 @@ class Crawler:
 
     def edges(self, since: int = 0) -> list[tuple[Any, Any, float]]:
         """The (source, target, weight) of each edge seen, from that position on. Free."""
-        pages, seen = self._driver.pages, slice(since, self._driver.meter["edges"])
+        pages, seen = self._driver.pages, slice(self._edges_taken, self._driver.meter["edges"])
         keys = pages.edge_keys[seen]
         weights = pages.supply.weights[keys] if self._driver.feed.weighted else np.ones(len(keys))
-        ends = self._named(pages.sources[seen]), self._named(pages.targets[seen])
-        return list(zip(*ends, weights.tolist(), strict=True))
+        ends = self._all_ids(pages.sources[seen]), self._all_ids(pages.targets[seen])
+        edges = zip(*ends, weights.tolist(), strict=True)
+        self._edges += [edge for edge in edges if Anonym not in map(type, edge)]
+        self._edges_taken = seen.stop
+        return self._edges[since:]
 
     def _side(self, which: str | None) -> int:
         sides = self._driver.sides
@@ -121,6 +126,10 @@ class Crawler:
         return SIDES.index(checks.one_of("list", which, [SIDES[side] for side in sides]))
 
     def _named(self, indices: Array) -> list[Any]:
+        ids = self._all_ids(indices)
+        return [n for n in ids if type(n) is not Anonym] if self._driver.feed.opted_out else ids
+
+    def _all_ids(self, indices: Array) -> list[Any]:
         self._catch_up()
         return [self._ids[index] for index in indices.tolist()]
 

@@ -17,6 +17,7 @@ from netsonde.strategies.base import Compiled, Strategy
 
 if TYPE_CHECKING:
     from netsonde.crawl.follow_up import Follower
+    from netsonde.crawl.profiles import ProfileReader
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -62,6 +63,7 @@ class Driver:
         self.top_up: Callable[[], bool] | None = None
         """Asked when the meter's calls are spent. True if it has granted more."""
         self.follower: Follower | None = None
+        self.profile_reader: ProfileReader | None = None
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
         self._steps_between_pauses = 256
@@ -81,6 +83,10 @@ class Driver:
         answered = self.feed.answer(self.pages)
         self.pages = Pages(self.meter, self.feed.supply, *self.pages[2:])
         return answered
+
+    def is_replaying(self) -> bool:
+        """Whether stored pages or steps are still to come, so that no call may be added yet."""
+        return False
 
     def run(self, kernel: Callable[..., object], *arguments: object) -> None:
         """Run a kernel until it has what it needs, or raise Stop."""
@@ -137,6 +143,8 @@ class Driver:
         """
         taken = int(self.meter["steps"])
         next_round = self.follower.catch_up() if self.follower else MAX_STEPS
+        if self.profile_reader:
+            next_round = min(next_round, self.profile_reader.catch_up(self))
         if taken == self.budget.steps:
             raise Stop("budget")
         if taken == MAX_STEPS:

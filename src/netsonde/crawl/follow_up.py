@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from netsonde.crawl.custom import Crawler
 from netsonde.crawl.designs import EARLIER, ENDS, PICKED, PREVIOUS, Design
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.pairing import RULE, Pairing, draw_pairs
+from netsonde.crawl.profiles import read_profiles
 from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import carried_over, record
@@ -65,6 +67,7 @@ class Network:
     """What a function of two nodes may ask. Each node that it asks about is paid for, once."""
 
     def __init__(self, driver: Driver) -> None:
+        self._driver = driver
         self._crawler = Crawler(driver, np.random.default_rng(0), may_idle=True)
 
     def neighbors(self, node: Hashable, which: str | None = None) -> list[Any]:
@@ -73,10 +76,14 @@ class Network:
         return listed if self._crawler.status(node) == "explored" else []
 
     def degree(self, node: Hashable) -> int:
-        return len(self.neighbors(node))
+        """The length of its lists, in which accounts that opted out count too."""
+        self._crawler.neighbors(node)
+        return self._crawler.degree(node) or 0 if self._crawler.status(node) == "explored" else 0
 
     def attributes(self, node: Hashable) -> dict[str, Any]:
         self._crawler.page(node)
+        if self._crawler.api.abridged_profiles:
+            read_profiles(self._driver, np.array([self._crawler._index(node)]))
         return self._crawler.attributes(node) or {}
 
 
@@ -111,6 +118,11 @@ class Follower:
     @property
     def done(self) -> int:
         return len(self.values) if self._network else int(self.pairs.rule["done"])
+
+    def done_by(self, step: int) -> int:
+        """How many pairs the rounds up to that step had finished."""
+        most = min(step // self.stride, self.done)
+        return max(takewhile(lambda pairs: pairs <= most, rounds()), default=0)
 
     def catch_up(self) -> int:
         """Do the rounds that are due. Gives the step at which the next one is."""

@@ -33,6 +33,8 @@ class Plan:
     within: Within | None = None
     follow_up: FollowUp | None = None
     enough: Callable[[Any], bool] | None = None
+    profiles: bool = False
+    """Whether it looks up the profile of each node whose lists it reads."""
     strategy: Strategy = dataclasses.field(default_factory=Strategy)
     function: Callable[..., object] | None = None
     """The user's own strategy."""

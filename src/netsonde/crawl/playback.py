@@ -22,6 +22,8 @@ from netsonde.pages.messages import Page, Request
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Line, Source, Spent, Stop, Terms
 from netsonde.sources.entries import KEY
+from netsonde.sources.schema import Schema
+from netsonde.sources.services import stored_schema
 from netsonde.sources.tape import Tape
 from netsonde.strategies import registry
 
@@ -43,10 +45,18 @@ class _NoLine(Line):
 
 @dataclass(eq=False)
 class _Stored(Source):
+    described_as: dict[str, Any]
     api: Api
     directed: bool
     live: bool
     has_groups: bool
+
+    def __post_init__(self) -> None:
+        self.is_simulated = "origin" in self.described_as
+
+    @property
+    def schema(self) -> Schema:
+        return stored_schema(self.described_as)
 
     def line(self, terms: Terms) -> Line:
         return _NoLine()
@@ -66,15 +76,7 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
     plan = stored_plan(settings)
     plan.strategy.whole_lists_only = settings["whole_lists_only"]  # type: ignore[misc]
     driver = _driver(contents, plan)
-    play(driver, settings["start"], len(contents.steps))
-    keys, walkers, notes = stored_trace(contents, with_tail=True)
-    driver.pages = driver.pages._replace(
-        trace=driver.pages.supply.index_of[keys] - 1, walkers=walkers, notes=notes
-    )
-    driver.meter["steps"] = len(keys)
-    driver.starts = np.array(
-        [driver.discover(driver.feed.key_of(n)) for n in settings["starts"]], int
-    )
+    play_all(driver, contents)
     crawl = Crawl(driver, plan, reason, path, contents)
     if not settings["own_method"] and plan.method not in registry.IN_PYTHON:
         crawl.select = lambda seen: _selection(seen, driver, contents, path)
@@ -87,6 +89,7 @@ def stored_plan(settings: dict[str, Any]) -> Plan:
         **{name: settings[name] for name in PLAN_SETTINGS},
         budget=Budget(**settings["budget"]),
         follow_up=FollowUp(**follow_up) if follow_up else None,
+        profiles=settings.get("profiles", False),
     )
 
 
@@ -113,6 +116,19 @@ def play(driver: Driver, start: list[Any] | None, pages: int) -> None:
         driver.meter[name] = limit
 
 
+def play_all(driver: Driver, contents: Contents) -> None:
+    """Take all the stored pages, the trace and the starts."""
+    play(driver, contents.settings["start"], len(contents.steps))
+    keys, walkers, notes = stored_trace(contents, with_tail=True)
+    driver.pages = driver.pages._replace(
+        trace=driver.pages.supply.index_of[keys] - 1, walkers=walkers, notes=notes
+    )
+    driver.meter["steps"] = len(keys)
+    driver.starts = np.array(
+        [driver.discover(driver.feed.key_of(n)) for n in contents.settings["starts"]], int
+    )
+
+
 def stored_trace(contents: Contents, with_tail: bool) -> list[Array]:
     """The keys, walkers and notes of the latest segment's steps."""
     if not contents.segments:
@@ -136,9 +152,8 @@ def stored_trace(contents: Contents, with_tail: bool) -> list[Array]:
 
 def _driver(contents: Contents, plan: Plan) -> Driver:
     settings = contents.settings
-    source = _Stored(
-        Api(**settings["api"]), settings["directed"], settings["live"], "groups" in settings
-    )
+    api, groups = Api(**settings["api"]), "groups" in settings
+    source = _Stored(settings["source"], api, settings["directed"], settings["live"], groups)
     driver = Driver(source, plan.terms(source, max(len(contents.segments) - 1, 0)), plan.strategy)
     load(driver, contents)
     return driver

@@ -19,11 +19,15 @@ import numpy as np
 from netsonde.crawl import playback
 from netsonde.crawl.driver import Driver, Progress
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.profiles import ProfileReader
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
 from netsonde.crawl.starts import listed_ids
+from netsonde.crawl.steps import play_back
 from netsonde.crawl.store import Contents, Store, check_new
 from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
+from netsonde.pages import codes
+from netsonde.pages.budget import Budget
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Line, Source, Stop
 from netsonde.sources.entries import KEY, to_json
@@ -52,6 +56,8 @@ class _Recorder(Driver):
         super().__init__(source, terms, plan.strategy, progress, self.tape)
 
     def answer(self) -> bool:
+        if self._take_stored_profiles():
+            return True
         if not self.on_stored_path():
             raise Stop("departed")
         if not super().answer():
@@ -67,9 +73,28 @@ class _Recorder(Driver):
             spent.failures,
             spent.extra_calls,
         )
+        if erased := self.tape.accounts.erased:
+            self.store.erase(erased, self.tape.ids(np.array(erased)))
+            erased.clear()
         self.store.add_page((calls, *row))
         self.steps_stored = int(self.meter["steps"])
         return True
+
+    def is_replaying(self) -> bool:
+        self._take_stored_profiles()
+        return self.meter["calls"] < len(self.tape.supply.replies) or (
+            self.stored is not None and self.meter["steps"] < len(self.stored)
+        )
+
+    def _take_stored_profiles(self) -> bool:
+        """Take the look-ups that are next on the tape and are not the strategy's, if any."""
+        kinds, first = self.tape.supply.replies["kind"], int(self.meter["calls"])
+        stop = first
+        while stop < len(kinds) and kinds[stop] == codes.PROFILES:
+            stop += 1
+        if stop > first:
+            self.run(play_back, stop)
+        return stop > first
 
     def on_stored_path(self) -> bool:
         if self.stored is not None:
@@ -116,6 +141,7 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             **{name: getattr(plan, name) for name in playback.PLAN_SETTINGS},
             "budget": asdict(plan.budget),
             "within": within,
+            "profiles": plan.profiles,
             "follow_up": plan.follow_up and plan.follow_up.settings(),
             "own_method": plan.function is not None and plan.method not in IN_PYTHON,
             "own_within": plan.within is not None and within is None,
@@ -163,6 +189,7 @@ def go_on(
             if contents.segments:
                 _log.warning("The method left its stored path. It starts anew on the stored pages.")
             store.add_segment(len(contents.steps), version)
+            store.put(options=plan.options)
             contents = store.contents()
         driver = _Recorder(source, plan, len(contents.segments) - 1, progress, line)
         reason = _run_segment(driver, store, contents, plan)
@@ -201,6 +228,29 @@ def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan
         with suppress(StoreError):
             _note_stop(driver, reason)
     return reason
+
+
+def add_profiles(
+    store: Store, contents: Contents, source: Source, plan: Plan, progress: OnProgress, line: Line
+) -> Crawl:
+    """Look up the profiles that a stored crawl lacks. Its strategy does not run."""
+    settings = contents.settings
+    line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), False)
+    plan.budget = Budget()
+    plan.strategy.whole_lists_only = settings["whole_lists_only"]  # type: ignore[misc]
+    driver = _Recorder(source, plan, max(len(contents.segments) - 1, 0), progress, line)
+    playback.load(driver, contents)
+    playback.play_all(driver, contents)
+    # The first new page carries the steps that came after the last old one.
+    driver.store, driver.stored = store, None
+    driver.steps_stored = len(playback.stored_trace(contents, with_tail=False)[0])
+    reason = settings["stop_reason"] or "interrupted"
+    try:
+        ProfileReader(source.api.lookup_batch).read(driver)
+        store.put(profiles=True)
+    except KeyboardInterrupt:
+        reason = "interrupted"
+    return playback.played_back(store.contents(), store.path, reason)
 
 
 def _note_stop(driver: _Recorder, reason: str) -> None:

@@ -17,6 +17,7 @@ from netsonde.crawl.designs import advice, design_of, refuse_biased, why_no_esti
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.memberships import memberships_seen
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.profiles import profiled_steps
 from netsonde.crawl.sightings import sightings
 from netsonde.crawl.visits import Visits
 from netsonde.errors import InputError
@@ -71,16 +72,28 @@ class Crawl:
         self.select: Callable[[Graph], Graph] | None = None
         self.steps = int(self._meter["steps"])
         self.num_explored = int(self._meter["explored"])
+        self.profiles = plan.profiles
+        """Whether it looks up the profile of each node that it reads."""
         self.num_nodes = int(self._meter["nodes"])
         """Explored and discovered alike."""
         self.num_edges = int(self._meter["edges"])
+        self._named = named = driver.feed.named(self._keys)
+        if named is not None:
+            ends = (end[: self.num_edges] for end in (driver.pages.sources, driver.pages.targets))
+            self.num_nodes = int(named.sum())
+            self.num_edges = int(np.logical_and(*map(named.take, ends)).sum())
 
     @cached_property
     def graph(self) -> Graph:
         """The sample: explored and discovered nodes, and every edge that a page showed."""
+        return self._without_anonyms(self._seen)
+
+    @cached_property
+    def _seen(self) -> Graph:
+        """The sample with a row for every index, and so with those who opted out."""
         pages, feed, edges = self._pages, self._driver.feed, slice(self._meter["edges"])
         return Graph(
-            feed.node_table(self._keys, self._withheld),
+            feed.node_table(self._keys),
             pages.sources[edges].view(np.int32),
             pages.targets[edges].view(np.int32),
             pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
@@ -94,16 +107,19 @@ class Crawl:
         if calls == self.calls:
             return self.graph
         nodes, edges = self._pages.calls[["nodes", "edges"]][calls - 1].tolist()
-        graph = self.graph.with_edges(np.arange(self.num_edges) < edges)
+        graph = self._seen.with_edges(np.arange(self._seen.num_edges) < edges)
         graph.nodes = graph.nodes.head(nodes)
-        return graph
+        return self._without_anonyms(graph)
 
     @cached_property
     def selection(self) -> Graph:
         """The subgraph on the explored nodes, or the one that the method defines."""
         if self.select:
-            return self.select(self.graph)
-        return self._driver.strategy.selection(self.graph, self._pages, self._driver.state)
+            return self._without_anonyms(self.select(self._seen))
+        driver = self._driver
+        return self._without_anonyms(
+            driver.strategy.selection(self._seen, self._pages, driver.state)
+        )
 
     @cached_property
     def start(self) -> list[Any]:
@@ -128,7 +144,8 @@ class Crawl:
     @cached_property
     def statuses(self) -> dict[str, int]:
         """How many nodes have each status, for those that occur."""
-        counts = np.bincount(self._statuses, minlength=len(_STATUSES)).tolist()
+        statuses = self._statuses if self._named is None else self._statuses[self._named]
+        counts = np.bincount(statuses, minlength=len(_STATUSES)).tolist()
         return {name: count for name, count in zip(_STATUSES, counts, strict=True) if count}
 
     @cached_property
@@ -136,25 +153,26 @@ class Crawl:
         """Each node's `id`, `status`, number of neighbours `listed`, and its profile's `count`.
 
         On a directed source the last two come once for each list, as `out_listed` and so on. A
-        figure that was never learnt is null.
+        figure that was never learnt is null. Neighbours that opted out count as listed.
         """
         pages, directed = self._pages, self._driver.source.directed
         nodes = pages.nodes[: len(self._keys)]
         status = pl.Series("status", _STATUSES, pl.Enum(_STATUSES)).gather(self._statuses)
-        columns = [self.graph.nodes["id"], status]
+        columns = [self._seen.nodes["id"], status]
         for side in self._driver.sides:
             prefix, lists = f"{SIDES[side]}_" * directed, pages.lists[nodes["lists"] + side]
             read = (nodes["lists"] > 0) & (lists["latest"] >= 0) & (lists["status"] < codes.HIDDEN)
             counted = nodes["known"] & codes.COUNTED > 0
             columns.append(_where(read, f"{prefix}listed", lists["size"]))
             columns.append(_where(counted, f"{prefix}count", pages.counts[: len(nodes), side]))
-        return pl.DataFrame(columns)
+        table = pl.DataFrame(columns)
+        return table if self._named is None else table.filter(self._named)
 
     @cached_property
     def memberships(self) -> pl.DataFrame:
         """Each `user` and `group` that a page showed together. `graph` holds no groups."""
         users, groups = memberships_seen(self._pages)
-        users = ids_at(self.graph.nodes["id"], users.to_numpy())
+        users = ids_at(self._seen.nodes["id"], users.to_numpy())
         groups = ids_at(id_column(self._group_ids), groups.to_numpy())
         return pl.DataFrame([users.alias("user"), groups.alias("group")])
 
@@ -162,8 +180,9 @@ class Crawl:
     def trace(self) -> pl.DataFrame:
         """One row a step, repeats included: the `id` visited, and which `walker` went there."""
         walkers = self._pages.walkers[: self.steps]
-        ids = ids_at(self.graph.nodes["id"], self._pages.trace[: self.steps])
-        return pl.DataFrame([ids, pl.Series("walker", walkers)])
+        ids = ids_at(self._seen.nodes["id"], self._pages.trace[: self.steps])
+        table = pl.DataFrame([ids, pl.Series("walker", walkers)])
+        return table if self._named is None else table.filter(ids.is_not_null())
 
     @cached_property
     def weights(self) -> pl.DataFrame:
@@ -178,7 +197,7 @@ class Crawl:
             nodes = self._census
             weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
         else:
-            visits = Visits.after_burn_in(self._pages, design, self.steps)
+            visits = Visits.after_burn_in(self._pages, design, self._profiled_steps)
             if design.jumps:
                 seen = sightings(self._pages, visits, self._habits, neighbors=False)
                 nodes, weights, batches = seen.shared_out(_EXPORTED_BATCHES)
@@ -189,8 +208,13 @@ class Crawl:
         table = (
             table.filter(pl.col("weight") > 0).group_by("id", "batch", maintain_order=True).sum()
         )
-        ids = ids_at(self.graph.nodes["id"], table["id"].to_numpy())
+        ids = ids_at(self._seen.nodes["id"], table["id"].to_numpy())
         return pl.DataFrame([ids, table["weight"] / table["weight"].sum(), table["batch"]])
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether its source was a graph behind a simulated API."""
+        return self._driver.source.is_simulated
 
     @property
     def is_census(self) -> bool:
@@ -198,7 +222,7 @@ class Crawl:
         if self.stop_reason != "exhausted" or not self.supports_estimates:
             return False
         design = design_of(self.method, self.options)
-        all_read = int(self._meter["settled"]) == self.num_nodes
+        all_read = int(self._meter["settled"]) == len(self._keys)
         return design.walks or design.through_groups or all_read
 
     @cached_property
@@ -210,7 +234,7 @@ class Crawl:
             if kind == codes.LIST:
                 owner = (self._group_ids if side == codes.MEMBERS else ids)[node]
                 requests.append(Request("list", (owner,), LISTS[side], number))
-            elif kind == codes.LOOKUP:
+            elif kind != codes.RANDOM:
                 batch = self._pages.slots[start : start + size].tolist()
                 requests.append(Request("lookup", tuple(ids[index] for index in batch)))
             else:
@@ -281,11 +305,16 @@ class Crawl:
         assert self.store is not None
         return self._stored or read(self.store)
 
-    @property
-    def _withheld(self) -> Array:
-        if not self.opted_out:
-            return np.empty(0, np.int64)
-        return np.flatnonzero(self._statuses == codes.OPTED_OUT)
+    @cached_property
+    def _profiled_steps(self) -> int:
+        """The steps that count for attributes: those whose nodes' profiles have all been read."""
+        return profiled_steps(self._pages, self.steps) if self.profiles else self.steps
+
+    def _without_anonyms(self, graph: Graph) -> Graph:
+        if self._named is None:
+            return graph
+        named = graph.nodes["id"].is_not_null().to_numpy()
+        return graph.subgraph(named, np.ones(graph.num_edges, bool))
 
     @property
     def _keys(self) -> Array:

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from netsonde.crawl import playback
+from netsonde.crawl.designs import why_no_estimates
 from netsonde.crawl.plan import Method
-from netsonde.crawl.recording import OnProgress, go_on
+from netsonde.crawl.recording import OnProgress, add_profiles, go_on
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.store import Store
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.api import Api
+from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import as_source
@@ -33,6 +35,7 @@ def resume(
     progress: OnProgress = None,
     skip: bool = False,
     retry: bool = False,
+    only_profiles: bool = False,
     **connection: Any,
 ) -> Crawl:
     """Go on with a stored crawl, to the same end as if it had never stopped.
@@ -44,6 +47,8 @@ def resume(
         statistic: Needed again if `estimate` made the crawl for a function that reads the network.
         skip: Give up the page that the crawl paused at, and mark its list incomplete.
         retry: Let the method try again the accounts that were unreachable.
+        only_profiles: Crawl no further, but look up the profiles that estimates need and the store
+            lacks. These calls are beyond its budget.
         connection: Arguments of `connect` to change, such as `rate`.
     """
     with Store(Path(store).expanduser()) as writer:
@@ -58,6 +63,13 @@ def resume(
         }
         plan.budget = replace(plan.budget, **{k: v for k, v in totals.items() if v is not None})
         source = _source(settings, source, connection, writer.path)
+        if only_profiles:
+            if any(total is not None for total in totals.values()):
+                raise InputError("only_profiles crawls no further, so it takes no budget.")
+            if not source.api.lookup_batch:
+                raise InputError("This source has no look-ups.")
+            with source.line(replace(plan, budget=Budget()).terms(source)) as line:
+                return add_profiles(writer, contents, source, plan, progress, line)
         for name, given in ("method", method), ("within", within):
             if settings[f"own_{name}"] and given is None:
                 raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
@@ -73,7 +85,10 @@ def resume(
         origin = (
             {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
         )
-        writer.put(budget=asdict(plan.budget), stop_reason=None, **origin)
+        if "profiles" not in settings:  # format 1
+            objection = why_no_estimates(plan.method, plan.options, plan.direction, source.directed)
+            plan.profiles = source.api.abridged_profiles and not objection
+        writer.put(budget=asdict(plan.budget), stop_reason=None, profiles=plan.profiles, **origin)
         if retry and codes.UNREACHABLE in contents.entries.status:
             writer.add_segment(len(contents.steps), plan.strategy.version)
             writer.reopen_unreachable()
@@ -94,7 +109,8 @@ def _source(
     if given is None:
         raise InputError("This crawl was not of a service, so give its source again.")
     source = as_source(given)
-    same_rules = (source.api, source.directed) == (Api(**settings["api"]), settings["directed"])
+    stored_api = Api(**{"abridged_profiles": source.api.abridged_profiles} | settings["api"])
+    same_rules = (source.api, source.directed) == (stored_api, settings["directed"])
     same_rules &= source.has_groups == ("groups" in settings)
     if not same_rules or source.settings().get("identity") != settings["source"].get("identity"):
         raise InputError("This is not the source that the stored crawl was of.")

@@ -9,6 +9,7 @@ from netsonde.crawl.designs import design_of
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.follow_up import Follower
 from netsonde.crawl.plan import Plan
+from netsonde.crawl.profiles import ProfileReader
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.starts import begin
 from netsonde.sources.base import Stop
@@ -25,6 +26,8 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
             design = design_of(plan.method, plan.options)
             walkers = plan.options.get("walkers", 1)
             driver.follower = Follower(driver, design, plan.follow_up, walkers)
+        if plan.profiles:
+            driver.profile_reader = ProfileReader(driver.source.api.lookup_batch)
         if plan.enough:
             _Instalments(driver, plan)
         if plan.function:
@@ -36,6 +39,11 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
         reason = "finished" if left and strategy.may_leave_nodes() else "exhausted"
     except Stop as stop:
         reason = stop.reason
+    if driver.profile_reader and reason != "departed":
+        try:
+            driver.profile_reader.read(driver)
+        except Stop as stop:
+            reason = reason if reason == "precise" else stop.reason
     return "budget" if meter["explored"] >= plan.budget.max_explored else reason
 
 

@@ -43,6 +43,7 @@ def sample(
     max_list: int | None = None,
     within: Within | None = None,
     direction: str = "both",
+    profiles: bool | None = None,
     progress: Callable[[Progress], None] | None = None,
     follow_up: FollowUp | None = None,
     enough: Callable[[Crawl], bool] | None = None,
@@ -68,6 +69,8 @@ def sample(
         within: Which nodes may be explored: a dict of attribute values, a Polars expression, a
             function of a dict of a node's `id` and attributes, or a collection of ids.
         direction: On a directed source, the lists to read: `out`, `in` or `both`.
+        profiles: Whether to look up the profile of each node that is read. By default a crawl that
+            supports estimates does, if the API has `abridged_profiles`.
         progress: Called with a `Progress` up to ten times a second.
         follow_up: How `estimate` has pairs of nodes read along the way.
         enough: Asked each time the calls have grown by a quarter. True ends the crawl.
@@ -92,6 +95,9 @@ def sample(
     objection = why_no_estimates(plan.method, plan.options, direction, source.directed)
     if goal == "estimates" and objection:
         raise InputError(f"This crawl would not support estimates, because {objection}.")
+    if profiles is None:
+        profiles = source.api.abridged_profiles and not objection
+    plan.profiles = checks.flag("profiles", profiles) and source.api.lookup_batch > 0
     if source.live:
         logging.getLogger("netsonde").warning(verdict(objection, plan.options.get("whole", True)))
     if source.live or store is not None:

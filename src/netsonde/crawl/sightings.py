@@ -33,7 +33,10 @@ from netsonde.strategies.frugal.lengths import (
 )
 from netsonde.strategies.frugal.walk import OLD_SHARE
 
-_TALLY = fields(f8="pooled old_share", i8="batch listed acquainted old most_trust barred tied")
+# `unprofiled` is whether a node that was read counts as seen, even if its profile was not.
+_TALLY = fields(
+    f8="pooled old_share", i8="batch listed acquainted old most_trust barred tied", b1="unprofiled"
+)
 _SEEN = fields(f8="weight", i8="length", u4="rank", u1="stratum")
 _TIE = fields(f8="weight", u4="source target", u1="batch")
 _LISTED_AT_ONCE = 1 << 18
@@ -88,13 +91,17 @@ def sightings(
     habits: Record,
     neighbors: bool,
     ties: bool = False,
+    profiled: bool = False,
     old_share: float = OLD_SHARE,
 ) -> Sightings:
-    """Without `neighbors`, only the nodes that were tried or visited have weight."""
-    work = _work(pages, visits, old_share, 0)
+    """Without `neighbors`, only the nodes that were tried or visited have weight.
+
+    With `profiled`, neighbours count only once their whole profiles have been looked up.
+    """
+    work = _work(pages, visits, old_share, profiled, 0)
     listed = _weighed(pages, visits, habits, neighbors, work)
     if ties:
-        work = _work(pages, visits, old_share, int(work.tally["tied"]))
+        work = _work(pages, visits, old_share, profiled, int(work.tally["tied"]))
         listed = _weighed(pages, visits, habits, neighbors, work)
     batches, nodes, weights, strata = listed
     old = work.known_by[(old_share * np.arange(len(work.pooled))).astype(int)]
@@ -111,14 +118,21 @@ def sightings(
     )
 
 
-def _work(pages: Pages, visits: Visits, old_share: float, ties: int) -> _Work:
+def most_trust(pages: Pages, visits: Visits) -> int:
+    """The most that a step may have believed, and still count.
+
+    Steps that believed what soon proved wrong are left out. A late doubt is of a rare fault.
+    """
+    middle = visits.first + visits.count // 2
+    return int(pages.notes[middle] >> TRUST_SHIFT & 3) if visits.count else WHOLE
+
+
+def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, ties: int) -> _Work:
     count, batches = int(pages.meter["nodes"]), len(visits.sizes)
     room = _LISTED_AT_ONCE + count
-    # Steps that believed what soon proved wrong are left out. A late doubt is of a rare fault.
-    middle = visits.first + visits.count // 2
-    most_trust = pages.notes[middle] >> TRUST_SHIFT & 3 if visits.count else WHOLE
+    rules = {"most_trust": most_trust(pages, visits), "unprofiled": not profiled}
     return _Work(
-        record(_TALLY, old_share=old_share, most_trust=most_trust, barred=codes.UNKNOWN),
+        record(_TALLY, old_share=old_share, barred=codes.UNKNOWN, **rules),
         np.zeros(count, _SEEN),
         np.empty(count, np.uint32),
         np.zeros(count + 1),
@@ -194,7 +208,7 @@ def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: 
     if not width:
         # The one neighbour that was tried had to be read for its length, so all is known of it.
         first, stop = place, place + 1
-    elif not _all_told(pages, habits, here, side, first, stop, trust):
+    elif not _all_told(pages, habits, work.tally, here, side, first, stop, trust):
         return
     for other in range(first, stop):
         there = wide(pages.slots[slot_of(pages, here, side, other)]) if width else target
@@ -222,7 +236,7 @@ def _compare(
 ) -> None:
     """The target was any entry of its window but the barred one. Pooled nodes have no stratum."""
     by_counts, luck, tally = pages_count(habits), work.luck, work.tally
-    if not _all_told(pages, habits, here, side, first, stop, trust):
+    if not _all_told(pages, habits, tally, here, side, first, stop, trust):
         return
     choices = 0
     for place in range(first, stop):
@@ -239,7 +253,14 @@ def _compare(
 
 @helper
 def _all_told(
-    pages: Pages, habits: Record, here: int, side: int, first: int, stop: int, trust: int
+    pages: Pages,
+    habits: Record,
+    tally: Record,
+    here: int,
+    side: int,
+    first: int,
+    stop: int,
+    trust: int,
 ) -> bool:
     """The last few steps may still have been waiting for their look-up."""
     for place in range(first, stop):
@@ -247,7 +268,10 @@ def _all_told(
         if slot < 0:
             return False
         node = pages.nodes[pages.slots[slot]]
-        told = node.known & (codes.COUNTED | codes.LOOKED_UP) or node.status != codes.OPEN
+        read = node.status == codes.EXPLORED and (tally.unprofiled or node.known & codes.PROFILED)
+        told = (
+            node.known & (codes.COUNTED | codes.LOOKED_UP) or read or node.status > codes.EXPLORED
+        )
         if habits.looks_up and trust == COUNTS and not told:
             return False
     return True

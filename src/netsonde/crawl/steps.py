@@ -30,11 +30,11 @@ def draw_node(pages: Pages) -> None:
 
 
 @kernel
-def look_up(pages: Pages, nodes: Array) -> None:
+def look_up(pages: Pages, kind: int, nodes: Array) -> None:
     if has_slots(pages, len(nodes)):
         for position in range(len(nodes)):
             pages.slots[pages.meter.slots + position] = nodes[position]
-        buy_lookup(pages, len(nodes))
+        buy_lookup(pages, kind, len(nodes))
 
 
 @kernel
@@ -65,7 +65,7 @@ def play_back(pages: Pages, calls: int) -> None:
                 pages.slots[meter.slots + place] = discover(
                     pages, supply.neighbors[reply.start + place]
                 )
-            buy_lookup(pages, size)
+            buy_lookup(pages, reply.kind, size)
 
 
 @kernel

@@ -29,7 +29,7 @@ class Answerer:
         """`independent` is None for a census. `doubt` is what is wrong with the whole crawl."""
         self._question, self._independent, self._doubt = question, independent, doubt
         self._mostly_known = sample.nodes().mostly_known
-        self._subject = Subject(question, sample, exact=independent is None)
+        self.subject = Subject(question, sample, exact=independent is None)
 
     def answer(self, population: str) -> Estimate:
         # An empty subgroup divides by zero, and is then reported as undefined.
@@ -37,14 +37,14 @@ class Answerer:
             return self._answer(population)
 
     def _answer(self, population: str) -> Estimate:
-        question, subject = self._question, self._subject
+        question, subject = self._question, self.subject
         members = subject.columns.passing(question.where)
         missing, doubt = check_missing(subject, members)
         self._doubt = self._doubt or doubt
         finding = subject.find(members)
         single, table, unseen = self._rows(finding, question.name)
         if question.by is not None:
-            table = self._by_group(question.by, members, table)
+            table = self._by_group(question.by, members, table, question.name)
         if members is not None:
             population += ", in the subgroup asked for"
         if missing and question.missing == "drop":
@@ -59,22 +59,29 @@ class Answerer:
             unseen=None if subject.exact else unseen,
             **_headline(single, table),
         )
-        if question.name != "distance":
+        if question.name == "distance":
+            name = "effective_diameter"
+            other = replace(question, statistic=name, by=None, cumulative=False, values=None)
+        elif finding.baseline:
+            name, other = "baseline", replace(question, pairs="all")
+        else:
             return result
-        name = "effective_diameter"
-        diameter = self._rows(finding, name)[1]
-        label = _label(replace(question, statistic=name, by=None, cumulative=False, values=None))
+        row = table = self._rows(finding, name)[1]
+        if other.by is not None:
+            table = self._by_group(other.by, members, row, name)
         related = replace(
-            result, statistic=name, label=label, table=diameter, **_headline(diameter, diameter)
+            result, statistic=other.name, label=_label(other), table=table, **_headline(row, row)
         )
         return replace(result, related={name: related})
 
-    def _by_group(self, by: str, members: Array | None, like: pl.DataFrame) -> pl.DataFrame:
-        subject, name = self._subject, free_name(by, like.columns)
+    def _by_group(
+        self, by: str, members: Array | None, like: pl.DataFrame, statistic: str
+    ) -> pl.DataFrame:
+        subject, name = self.subject, free_name(by, like.columns)
         tables = []
         for value, group in subject.columns.groups(by, subject.nodes(members).observed):
             finding = subject.find(group if members is None else group & members)
-            rows = self._rows(finding, self._question.name)[1]
+            rows = self._rows(finding, statistic)[1]
             tables.append(rows.insert_column(0, value.new_from_index(0, rows.height).alias(name)))
         if not tables:
             return like.clear().insert_column(0, pl.Series(name, [], pl.String))
@@ -87,7 +94,8 @@ class Answerer:
         if name == "effective_diameter":
             row = self._table(self._quantile(finding))
             return row, row, None
-        single = self._table(self._bounds(finding.single)) if finding.single else None
+        figure = finding.baseline if name == "baseline" else finding.single
+        single = self._table(self._bounds(figure)) if figure else None
         if finding.shares is None:
             assert single is not None
             return single, single, None

@@ -21,7 +21,10 @@ from netsonde.graph.readers import files
 from netsonde.graph.values import as_table, column_of, columns_of, is_missing
 from netsonde.graph.writers.text import plain
 from netsonde.pages.supply import Array
+from netsonde.sources.accounts import spread
 from netsonde.sources.base import Source
+from netsonde.sources.expressions import evaluated, refuse_aggregates
+from netsonde.sources.schema import typed_column
 from netsonde.sources.scope import Scope, Within
 from netsonde.sources.simulator import Simulator
 
@@ -33,43 +36,51 @@ class Columns:
     def __init__(self, known: Known, question: Question) -> None:
         self._known, self._joined, self._degree = known, question.attributes, question.degree
         self._question = question
+        self._replaced: list[str] = []
 
     @cached_property
     def table(self) -> pl.DataFrame:
         """Joined columns replace the source's of the same name. `degree` is there unless taken."""
         known, joined = self._known, self._joined
-        table = known.table
+        table, more = known.table, list[pl.Series]()
         if isinstance(joined, Mapping):
             joined = _lookup(joined)
         if callable(joined):
             rows = np.flatnonzero(known.readable)
             answers: list[Any] = [{}] * known.count
             # A bare value is of the attribute that the question names and the source lacks.
-            named = _names_in(self._question)
+            named = self._question.names
             name = next(
                 (n for n in named if n not in [*table.columns, "degree"]), (named or ["value"])[0]
             )
             for row, answer in zip(rows.tolist(), map(joined, known.ids(rows)), strict=True):
                 if answer is not None:
                     answers[row] = answer if isinstance(answer, Mapping) else {name: answer}
-            table = table.with_columns(c for c in columns_of(answers) if c.name != "id")
+            more = [column for column in columns_of(answers) if column.name != "id"]
         elif joined is not None:
-            nobody = np.empty(0, np.int32)
-            more = with_attributes(Graph(table.select("id"), nobody, nobody), joined).nodes
-            table = table.with_columns(more.head(known.count).drop("id"))
+            nobody, has_id = np.empty(0, np.int32), table["id"].is_not_null()
+            ids = table.select("id").filter(has_id)
+            coded = with_attributes(Graph(ids, nobody, nobody), joined).nodes.head(ids.height)
+            more = (coded if has_id.all() else spread(coded, has_id.to_numpy())).get_columns()[1:]
+        self._replaced, table = [column.name for column in more], table.with_columns(more)
         if "degree" not in table.columns and (self._degree or known.has_both_lists):
             table = table.with_columns(degree=known.degrees(self._degree))
         mixed = [column for column in table[:, 1:] if column.dtype == pl.Object]
         return table.with_columns(column_of(c.name, list(map(_or_none, c))) for c in mixed)
 
+    @property
+    def asked_of_source(self) -> list[str]:
+        """The source's own attributes that the question may read."""
+        if not self._question.needs_attributes:
+            return []
+        asked = self._question.names_among(self.table.columns)
+        return [name for name in asked if name not in self._replaced]
+
     def get(self, attribute: str | pl.Expr) -> pl.Series:
         """NaN and empty text count as missing."""
         if isinstance(attribute, pl.Expr):
-            try:
-                column = self.table.with_columns(attribute.alias("id"))["id"].alias("value")
-            except pl.exceptions.PolarsError as error:
-                message = str(error).splitlines()[0]
-                raise InputError(f"The expression cannot be applied: {message}") from error
+            column = evaluated(attribute, self.table, "The expression").alias("value")
+            refuse_aggregates(attribute, self.table)
         else:
             column = self.table[checks.one_of("attribute", attribute, self.table.columns)]
         if column.dtype.is_float():
@@ -77,7 +88,16 @@ class Columns:
         return column.replace("", None) if column.dtype == pl.String else column
 
     def passing(self, where: Within | None) -> Array | None:
+        if isinstance(where, pl.Expr):
+            refuse_aggregates(where, self.table)
         return None if where is None else Scope(where, "where").passes(self.table)
+
+    def undecided(self, where: Within) -> Array:
+        """The nodes that a missing value leaves neither inside nor outside the subgroup."""
+        table = self.table
+        if not isinstance(where, pl.Expr):  # an expression may test for NaN or empty text itself
+            table = table.with_columns(map(self.get, self.tested_by(where)))
+        return Scope(where, "where").verdicts(table).is_null().to_numpy()
 
     def tested_by(self, where: Within | None) -> list[str]:
         """The attributes that a subgroup is told by, as far as that can be seen."""
@@ -97,8 +117,7 @@ class Columns:
 
 def check_ahead(question: Question, source: Source, direction: str) -> None:
     """Refuse what is sure to fail once the calls are spent."""
-    if question.name == "reciprocity" and not source.directed:
-        raise InputError("reciprocity needs a directed network.")
+    question.check_direction(source.directed)
     if source.directed and direction != "both":
         by_degree = "degree" in question.name and question.degree == direction
         if not by_degree and question.name not in ("mean", "distribution", "num_nodes"):
@@ -112,19 +131,16 @@ def check_ahead(question: Question, source: Source, direction: str) -> None:
     table = pl.DataFrame() if joined is None else as_table(joined)
     if table is None:
         raise InputError("attributes takes a file, a table, a dict by id or a function of an id.")
-    # Only a simulator's attributes are known before any call.
-    if isinstance(source, Simulator) and all(table.columns):
-        for name in _names_in(question):
-            checks.one_of(
-                "attribute", name, [*source.graph.nodes.columns, *table.columns, "degree"]
-            )
-
-
-def _names_in(question: Question) -> list[str]:
-    names = [name for name in (question.attribute, question.by) if isinstance(name, str)]
-    if isinstance(question.attribute, pl.Expr):
-        names += question.attribute.meta.root_names()
-    return names + ([] if question.where is None else Scope(question.where).columns or [])
+    own = source.graph.nodes.columns[1:] if isinstance(source, Simulator) else list(source.schema)
+    if (own or isinstance(source, Simulator)) and all(table.columns):
+        for name in question.names:
+            checks.one_of("attribute", name, ["id", *own, *table.columns, "degree"])
+    empty = pl.DataFrame(typed_column(name, [], source.schema) for name in source.schema)
+    for name, expression in ("attribute", question.attribute), ("where", question.where):
+        if isinstance(expression, pl.Expr):
+            names = set(expression.meta.root_names())
+            if names and names <= source.schema.keys() - table.columns:
+                evaluated(expression, empty, name)
 
 
 def _or_none(value: object) -> object:

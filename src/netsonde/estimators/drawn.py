@@ -15,6 +15,7 @@ from netsonde.estimators.figures import Figure
 from netsonde.estimators.known import Known
 from netsonde.estimators.lists import in_common
 from netsonde.estimators.measures import as_numbers
+from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Measure, Pairs, Sample
 from netsonde.estimators.weighted import Observations, Weighted
 from netsonde.pages.supply import Array
@@ -27,19 +28,19 @@ class Drawn(Sample):
     """With a follow-up, only the steps whose pairs were finished count."""
 
     def __init__(
-        self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, advice: str
+        self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, question: Question
     ) -> None:
-        self._crawl, self._samples, self._advice = crawl, samples, advice
+        self._crawl, self._samples, self._advice = crawl, samples, question.advice
         self.design = design_of(crawl.method, crawl.options)
         self.known = Known(crawl._driver, self.design.whole)
         self._follower = self._followed(follow_up) if follow_up else None
         pages, follower = crawl._driver.pages, self._follower
+        steps = crawl._profiled_steps if question.needs_attributes else crawl.steps
         if follower:
-            self.visits = Visits.after_burn_in(
-                pages, self.design, follower.done, follower.stride, samples
-            )
+            done = follower.done if steps == crawl.steps else follower.done_by(steps)
+            self.visits = Visits.after_burn_in(pages, self.design, done, follower.stride, samples)
         else:
-            self.visits = Visits.after_burn_in(pages, self.design, crawl.steps, 1, samples)
+            self.visits = Visits.after_burn_in(pages, self.design, steps, 1, samples)
         self.count = self.visits.count
         """How many nodes or pairs were drawn."""
         self._paths: Array | None = None

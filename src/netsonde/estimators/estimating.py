@@ -27,6 +27,7 @@ from netsonde.estimators.census import Census
 from netsonde.estimators.choosing import BUDGETS, default_method, follow_up_for, refuse_blind_spots
 from netsonde.estimators.columns import check_ahead
 from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.exports import as_whole_network, refuse_partial_export
 from netsonde.estimators.known import Known
 from netsonde.estimators.motifs.counting import TooManyError
 from netsonde.estimators.motifs.walked import Walked
@@ -34,10 +35,11 @@ from netsonde.estimators.precision import Until, parse_precision
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
 from netsonde.estimators.sighted import Sighted
+from netsonde.estimators.unread import refuse_unread
 from netsonde.pages.budget import MAX_STEPS
 from netsonde.sources.base import Source
 from netsonde.sources.scope import Within
-from netsonde.sources.simulator import Simulator, as_source
+from netsonde.sources.simulator import Simulator
 from netsonde.strategies import registry
 
 # A search costs far more than a step, so it pays to let the walk move on between two of them.
@@ -107,13 +109,14 @@ def estimate(
             )
         judge = partial(_from_crawl, question=question, samples=None)
         crawling["enough"] = Until(parse_precision("until", until), judge)
-    if isinstance(source, str | os.PathLike):
-        source = open_crawl(source) if is_store(source) else source
+    if isinstance(source, str | os.PathLike) and is_store(source):
+        source = open_crawl(source)
     if isinstance(source, Crawl):
         if given := [name for name, value in crawling.items() if value is not None]:
             raise InputError(f"This crawl is already made, so it takes no {given[0]}.")
+        refuse_partial_export(source)
         return _from_crawl(source, question, samples)
-    crawl = _crawl(as_source(source), question, samples, crawling)
+    crawl = _crawl(as_whole_network(source), question, samples, crawling)
     if crawl.stop_reason == "interrupted":
         logging.getLogger("netsonde").warning(
             "The crawl has stopped. Estimating from what it read."
@@ -146,6 +149,9 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     design = design_of(method, given)
     refuse_blind_spots(design, question, by_parts)
     check_ahead(question, source, direction)
+    # A simulator's pages tell all, but nobody knows what else another source's look-ups do.
+    if question.needs_attributes and source.api.lookups_tell_more and not source.is_simulated:
+        given.setdefault("profiles", True)
     if not (BUDGETS & given.keys() or samples or "steps" in given):
         raise InputError(
             "Give a budget: calls=, seconds=, nodes=, samples= or until= (--calls, --time)."
@@ -209,22 +215,29 @@ def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estima
         except TooManyError:  # the walk that read them all can still estimate them
             refuse_blind_spots(design, question, by_parts)
     result = result or _by_sample(crawl, design, question, samples, by_parts)
-    return replace(
-        result, method=crawl.method, calls=crawl.calls, seconds=crawl.seconds, crawl=crawl
-    )
+    cost: dict[str, Any] = {"calls": crawl.calls, "seconds": crawl.seconds}
+    return replace(result, method=crawl.method, crawl=crawl, rehearsal=crawl.is_simulated, **cost)
+
+
+def _answer(crawl: Crawl, answerer: Answerer, whom: str) -> Estimate:
+    subject = answerer.subject
+    if names := subject.columns.asked_of_source:
+        refuse_unread(crawl, subject.known, names, subject.used(None))
+    return answerer.answer(whom)
 
 
 def _by_census(crawl: Crawl, design: Design, question: Question) -> Estimate:
-    known, starts, doubt = Known(crawl._driver), crawl._driver.starts, None
+    known, starts = Known(crawl._driver), crawl._driver.starts
+    doubt = populations.doubt_about_lists(known, question, walks=False)
     population = np.zeros(known.count, bool)
     population[crawl._census] = True
     if design.walks:
         if len(starts) and not design.through_groups:
             population = populations.reached_from(known, starts)
-        doubt = populations.walled_in(known, population, crawl)
+        doubt = doubt or populations.walled_in(known, population, crawl)
     count = int(population.sum())
     whom = populations.described(known, count, design.walks, design.chance != "one", crawl.method)
-    result = Answerer(question, Census(known, population), None, doubt).answer(whom)
+    result = _answer(crawl, Answerer(question, Census(known, population), None, doubt), whom)
     return replace(result, samples=count)
 
 
@@ -236,8 +249,10 @@ def _by_sample(
         drawn: Drawn = Sighted(crawl, question, most)
     else:
         kind = Walked if question.size else Drawn
-        drawn = kind(crawl, follow_up_for(question, design), most, question.advice)
-    answerer = Answerer(question, drawn, design.independent, populations.doubt_about(drawn, crawl))
+        drawn = kind(crawl, follow_up_for(question, design), most, question)
+    answerer = Answerer(
+        question, drawn, design.independent, populations.doubt_about(drawn, crawl, question)
+    )
     reach = design.walks, design.chance != "one", crawl.method
-    result = answerer.answer(populations.described(drawn.known, None, *reach))
+    result = _answer(crawl, answerer, populations.described(drawn.known, None, *reach))
     return replace(result, samples=drawn.count)

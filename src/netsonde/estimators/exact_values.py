@@ -10,11 +10,12 @@ from netsonde.errors import InputError
 from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
+from netsonde.estimators.exports import as_whole_network
 from netsonde.estimators.known import read_whole
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
 from netsonde.sources.scope import Within
-from netsonde.sources.simulator import Simulator, as_source
+from netsonde.sources.simulator import Simulator
 
 
 def exact(
@@ -33,7 +34,7 @@ def exact(
         start: Describe only the nodes that a walk from here can reach.
         max_list, within: Leave out the nodes that a crawl with these would.
     """
-    source = as_source(graph)
+    source = as_whole_network(graph)
     if not isinstance(source, Simulator):
         raise InputError("exact needs the whole graph. For any other source, use estimate.")
     for name in asked.keys() - Question.__dataclass_fields__.keys():

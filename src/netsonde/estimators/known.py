@@ -91,9 +91,8 @@ class Known:
 
     @cached_property
     def table(self) -> pl.DataFrame:
-        """Ids and attributes."""
-        withheld = np.flatnonzero(self._nodes["status"] == codes.OPTED_OUT)
-        return self.driver.feed.node_table(self.driver.pages.keys[: self.count], withheld)
+        """Ids and attributes. Those who opted out before they were seen have no id."""
+        return self.driver.feed.node_table(self.driver.pages.keys[: self.count])
 
     @cached_property
     def components(self) -> Array:

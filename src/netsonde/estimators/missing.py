@@ -18,7 +18,8 @@ def check_missing(subject: Subject, members: Array | None) -> tuple[float | None
         return None, None
     lacking, among = np.zeros(subject.known.count, bool), members
     if members is not None and tested:
-        lacking = np.any([columns.get(name).is_null() for name in tested], axis=0) & ~members
+        assert question.where is not None
+        lacking = columns.undecided(question.where) & ~members
         among = members | lacking
     if subject.has_value is not None:
         lacking |= ~subject.has_value
@@ -27,11 +28,10 @@ def check_missing(subject: Subject, members: Array | None) -> tuple[float | None
 
     nodes = subject.nodes(among)
     share = float(nodes.mean(lacking).figure.value) if nodes.size else 0.0
-    used, of_pairs = nodes.observed.copy(), 0.0
+    used, of_pairs = subject.used(among), 0.0
     if question.kind.of != "nodes" and (pairs := subject.sample.pairs_drawn()):
         weighted = pairs.among(among)
         of_pairs = float(weighted.mean(lacking[pairs.firsts] | lacking[pairs.seconds]).figure.value)
-        used[pairs.firsts[weighted.observed]] = used[pairs.seconds[weighted.observed]] = True
     rows = np.flatnonzero(used & lacking)
     nobody = 0 < len(rows) == np.count_nonzero(used) and question.attribute is not None
     if nobody or (len(rows) and question.missing == "error"):

@@ -6,18 +6,21 @@ import numpy as np
 
 from netsonde.crawl.memberships import unreadable
 from netsonde.crawl.result import Crawl
+from netsonde.crawl.sightings import most_trust
 from netsonde.estimators import collisions
+from netsonde.estimators.consistency import counts_are_too_low, disagreement
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.known import Known, read_whole
+from netsonde.estimators.questions import Question
 from netsonde.graph.core import Graph
 from netsonde.graph.summary import component_labels
 from netsonde.pages import codes
 from netsonde.pages.supply import Array
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
-from netsonde.wording import counted
+from netsonde.strategies.frugal.lengths import COUNTS
+from netsonde.wording import counted, figure
 
-_MOST_ONE_SIDED = 0.05
 _LEAST_NETWORK = 10
 _LEAST_DRAWS = 100
 _LEAST_STEPS = 200
@@ -26,7 +29,6 @@ _LEFT_OUT = {
     codes.CUT: "over max_list",
     codes.HIDDEN: "with hidden lists",
     codes.OUTSIDE: "outside the filter",
-    codes.OPTED_OUT: "opted out",
 }
 _LEAST_GROUPS = 30
 _THROUGH_GROUPS = {
@@ -75,14 +77,26 @@ def described(
     left_out = [
         f"{_LEFT_OUT.get(status, codes.STATUS_NAMES[status])}: {statuses[status]:,} met"
         for status in np.flatnonzero(statuses).tolist()
-        if status > codes.EXPLORED
+        if codes.EXPLORED < status != codes.OPTED_OUT
     ]
+    if opted_out := opt_outs(known):
+        left_out.append(f"opted out: {opted_out}")
     users, groups = unreadable(known.driver.pages)
     if users or groups:
         words += f" (unreadable, and so ignored: {groups:,} groups, {users:,} lists of groups)"
     return words + (
         f", without those that cannot be read ({'; '.join(left_out)})" if left_out else ""
     )
+
+
+def opt_outs(known: Known) -> str | None:
+    """How many accounts opted out and their share, in words, if any did."""
+    feed = known.driver.feed
+    if not feed.opted_out:
+        return None
+    others = np.count_nonzero(known.driver.pages.nodes["status"][: known.count] != codes.OPTED_OUT)
+    share = 100 * feed.opted_out / (feed.opted_out + others)
+    return f"{feed.opted_out:,}, or {figure(share, 2)}% of the accounts met"
 
 
 def walled_in(known: Known, population: Array, crawl: Crawl) -> str | None:
@@ -102,21 +116,45 @@ def walled_in(known: Known, population: Array, crawl: Crawl) -> str | None:
     return None
 
 
-def doubt_about(sample: Drawn, crawl: Crawl) -> str | None:
+def doubt_about_lists(known: Known, question: Question, walks: bool) -> str | None:
+    """What is wrong with the lists that were read. Only a walk's chances rest on their agreeing."""
+    of_attributes = question.name in ("mean", "distribution") and "degree" not in question.names
+    if known.driver.feed.omits_opted_out and not of_attributes:
+        return (
+            "This store has lists from which an earlier version dropped the accounts that opted "
+            "out, so its degrees are too low. Start a new crawl."
+        )
+    share, changed = disagreement(known)
+    if changed:
+        return (
+            f"The network changed during the crawl: {share:.0%} of the edges are on the lists of "
+            "only one of their ends, though lists that were read at about the same time agree. "
+            "Start a new crawl, and finish it within a shorter time."
+        )
+    if share and walks:
+        return (
+            f"{share:.0%} of the edges are on the lists of only one of their ends, so a walk's "
+            "chances are not known. Use a source that lists both ends, or draw random nodes with "
+            "uvs."
+        )
+    return None
+
+
+def doubt_about(sample: Drawn, crawl: Crawl, question: Question) -> str | None:
     """What makes every figure of a crawl unreliable."""
     known, visits, design = sample.known, sample.visits, sample.design
     if visits.count < _LEAST_DRAWS:
         draws = counted(visits.count, "usable draw")
         return f"The crawl is too short: it has {draws}. Crawl for longer."
-    if design.independent:
-        return None
-    if crawl.method == "vsa":
-        return _doubt_about_groups(crawl)
-    if (one_sided := _one_sided_share(known)) > _MOST_ONE_SIDED:
+    by_draws = design.independent or crawl.method == "vsa"
+    if doubt := doubt_about_lists(known, question, walks=not by_draws):
+        return doubt
+    if by_draws:
+        return None if design.independent else _doubt_about_groups(crawl)
+    if design.jumps and most_trust(crawl._pages, visits) == COUNTS and counts_are_too_low(known):
         return (
-            f"{one_sided:.0%} of the edges are on the lists of only one of their ends, so a walk's "
-            "chances are not known. Use a source that lists both ends, or draw random nodes with "
-            "uvs."
+            "The walk believed counts that are lower than the edges it saw. Resume it, or crawl "
+            "with nbrw."
         )
     starts = crawl._driver.starts
     walkers = 1 if design.jumps else max(len(starts), crawl.options.get("walkers", 1))
@@ -154,21 +192,10 @@ def _doubt_about_groups(crawl: Crawl) -> str | None:
         return f"The crawl is too short: it drew {drawn} groups. Crawl for longer."
     if unreadable(crawl._pages)[1] and not (crawl.options["check_groups"] or crawl.max_list):
         return (
-            "Some groups cannot be read, so their members count for too little. Crawl again with "
-            "check_groups=True."
+            "Some groups cannot be read, and the earlier version that made this crawl counted "
+            "their members for too little. Resume it, or start a new crawl."
         )
     return None
-
-
-def _one_sided_share(known: Known) -> float:
-    """Among the edges between nodes that were read whole. A simulator's lists always agree."""
-    pages = known.driver.pages
-    if pages.meter["simulated"]:
-        return 0
-    edges, read = slice(pages.meter["edges"]), pages.nodes["status"] == codes.EXPLORED
-    both = read[pages.sources[edges]] & read[pages.targets[edges]]
-    one_sided = pages.supply.shown[pages.edge_keys[edges][both]] != 3
-    return float(one_sided.mean()) if len(one_sided) else 0
 
 
 def _have_met(known: Known, starts: Array) -> bool:

@@ -12,6 +12,7 @@ from netsonde.crawl.follow_up import HOPS
 from netsonde.errors import InputError
 from netsonde.estimators.measures import name_of, reads_network
 from netsonde.estimators.names import STATISTICS, Kind
+from netsonde.sources.expressions import refuse_aggregates
 from netsonde.sources.scope import Scope, Within
 
 Statistic = str | Callable[..., object]
@@ -56,17 +57,15 @@ class Question:
         if not isinstance(self.attribute, str | pl.Expr | None):
             raise InputError("attribute takes a name or a Polars expression.")
         for expression in self.attribute, self.where:
-            if isinstance(expression, pl.Expr) and not expression.meta.is_row_separable():
-                raise InputError(
-                    "An expression must look at one node at a time: a mean, rank or quantile in it "
-                    "would be that of the unweighted sample. Estimate it first, and use the number."
-                )
+            if isinstance(expression, pl.Expr):
+                refuse_aggregates(expression)
         if not isinstance(self.by, str | None):
             raise InputError("by takes the name of one attribute.")
         if isinstance(self.values, str | int | float):
             self.values = [self.values]
         if self.kind.of == "pairs":
-            self.pairs = checks.one_of("pairs", self.pairs or "all", HOPS)
+            usual = "one_hop" if self.name == "homophily" else "all"
+            self.pairs = checks.one_of("pairs", self.pairs or usual, HOPS)
         if self.name == "motifs":
             self.size = checks.whole_number("size", 3 if self.size is None else self.size, 3, 5)
         if self.degree is not None:
@@ -79,6 +78,28 @@ class Question:
             raise InputError(
                 "missing='keep' gives missing values a row, so only distribution takes it."
             )
+
+    def check_direction(self, directed: bool) -> None:
+        """Refuse what only a directed network can answer."""
+        if not directed and (self.name == "reciprocity" or self.degree in ("in", "out")):
+            asked = self.name if self.name == "reciprocity" else f"degree={self.degree!r}"
+            raise InputError(
+                f"{asked} needs a directed network, and this one is undirected. If its edges have "
+                "a direction, give directed=True (--directed) when it is read."
+            )
+
+    @property
+    def names(self) -> list[str]:
+        """The attributes that it names."""
+        names = [name for name in (self.attribute, self.by) if isinstance(name, str)]
+        if isinstance(self.attribute, pl.Expr):
+            names += self.attribute.meta.root_names()
+        return names + ([] if self.where is None else Scope(self.where).columns or [])
+
+    def names_among(self, columns: list[str]) -> list[str]:
+        """The columns that it may read. A function as `where` may read any."""
+        opaque = self.where is not None and Scope(self.where).columns is None
+        return [name for name in columns if name != "id" and (opaque or name in self.names)]
 
     @property
     def paid_measure(self) -> str | None:

@@ -40,7 +40,7 @@ class Estimate:
     unseen: float | None = None
     """For a distribution: an upper bound on the share of a value that has no row."""
     related: dict[str, "Estimate"] = field(default_factory=dict)
-    """Other figures from the same pairs: for `distance`, its `effective_diameter`."""
+    """For `distance`, its `effective_diameter`; for `homophily`, its `baseline` over all pairs."""
     samples: int = 0
     """How many nodes or pairs it rests on, repeats included and burn-in left out."""
     method: str | None = None
@@ -48,6 +48,8 @@ class Estimate:
     seconds: float = 0
     crawl: Crawl | None = None
     """Ask it further questions for free."""
+    rehearsal: bool = False
+    """Whether the crawl was of a graph that was given, and so describes that graph alone."""
 
     @property
     def figures(self) -> pl.DataFrame:
@@ -65,4 +67,7 @@ class Estimate:
             found = f"{figure(self.value)}, exact"
         else:
             found = f"{figure(self.value)} ({figure(self.low)} to {figure(self.high)})"
+        if baseline := self.related.get("baseline"):
+            found += f", against {figure(baseline.value)} by chance"
+        found += ". A rehearsal, which describes the given graph alone" * self.rehearsal
         return f"<{self.label}: {found}{'' if self.reliable else f'. Not reliable. {self.reason}'}>"

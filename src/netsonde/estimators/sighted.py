@@ -10,6 +10,7 @@ from netsonde.errors import InputError
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Pairs
+from netsonde.estimators.unread import unread
 from netsonde.estimators.weighted import Observations, Weighted
 from netsonde.pages import codes
 
@@ -20,11 +21,17 @@ class Sighted(Drawn):
     by_sight = True
 
     def __init__(self, crawl: Crawl, question: Question, samples: int | None) -> None:
-        super().__init__(crawl, None, samples, question.advice)
+        super().__init__(crawl, None, samples, question)
         habits, pages = crawl._habits, crawl._pages
         told = "attributes" in crawl.api.reveals or bool(habits["looks_up"])
         neighbors = not question.needs_attributes or (told and question.attributes is None)
-        seen = sightings(pages, self.visits, habits, neighbors, question.needs_ties)
+        rules = question.needs_ties, crawl.profiles and question.needs_attributes
+        seen = sightings(pages, self.visits, habits, neighbors, *rules)
+        if neighbors and question.needs_attributes:
+            used = np.isin(np.arange(self.known.count), seen.acquaintances)
+            names = question.names_among(self.known.table.columns)
+            if any(len(unread(crawl, self.known, name, used)) for name in names):
+                seen = sightings(pages, self.visits, habits, False, *rules)
         # Only the nodes that have weight need to be coded.
         self.known.readable = np.zeros(self.known.count, bool)
         self.known.readable[seen.acquaintances] = True

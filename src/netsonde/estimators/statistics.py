@@ -11,7 +11,6 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from netsonde.errors import InputError
 from netsonde.estimators import intervals, measures
 from netsonde.estimators.columns import Columns, categories, item_lists, numbers
 from netsonde.estimators.figures import Figure, Quantity
@@ -30,6 +29,7 @@ class Subject:
 
     def __init__(self, question: Question, sample: Sample, exact: bool) -> None:
         self.question, self.sample, self.known, self.exact = question, sample, sample.known, exact
+        question.check_direction(sample.known.directed)
         self.columns = Columns(sample.known, question)
 
     def find(self, members: Array | None) -> Finding:
@@ -41,6 +41,14 @@ class Subject:
 
     def nodes(self, members: Array | None) -> Weighted:
         return self.sample.nodes().times(members)
+
+    def used(self, members: Array | None) -> Array:
+        """By node: whether the figure rests on it, by itself or as the end of a pair."""
+        used = self.nodes(members).observed.copy()
+        if self.question.kind.of != "nodes" and (pairs := self.sample.pairs_drawn()):
+            counted = pairs.among(members).observed
+            used[pairs.firsts[counted]] = used[pairs.seconds[counted]] = True
+        return used
 
     def table(self, values: Array, weighted: Weighted) -> Finding:
         return of_numbers(self.question, values, weighted, gaps=not self.exact)
@@ -126,8 +134,6 @@ def num_edges(subject: Subject, members: Array | None) -> Quantity:
 
 def reciprocity(subject: Subject, members: Array | None) -> Quantity:
     """The share of arcs that are returned."""
-    if not subject.known.directed:
-        raise InputError("reciprocity needs a directed network.")
     arcs = subject.known.degrees()
     returned = 2 * (arcs - subject.known.neighbors.sizes)
     return subject.nodes(members).times(arcs).mean(returned / np.maximum(arcs, 1), share=True)
@@ -217,6 +223,8 @@ def _of_pairs(subject: Subject, members: Array | None) -> Finding:
     if question.pairs == "all" and subject.sample.by_sight:
         return Finding(_alike(subject, subject.nodes(members)))
     values, weighted = subject.sample.measured(str(question.pairs), subject.measure, members)
+    if question.name == "homophily" and question.pairs != "all":
+        return Finding(weighted.mean(values), baseline=_alike(subject, subject.nodes(members)))
     if question.name in ("mean_distance", "homophily"):
         return Finding(weighted.mean(values))
     return subject.table(values, weighted)

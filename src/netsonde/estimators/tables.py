@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     shares: Shares | None = None
     counts: list[int] | None = None
     """By value, where they are known and asked for."""
+    baseline: Quantity | None = None
+    """For `homophily` of nearby pairs: what it would be by chance, over all pairs."""
 
 
 def of_numbers(question: Question, values: Array, weighted: Weighted, gaps: bool) -> Finding:

@@ -39,7 +39,7 @@ def find_id(ids: pl.Series, node: Hashable) -> int | None:
 
 def ids_at(ids: pl.Series, rows: NDArray[np.integer], block: Block | None = None) -> pl.Series:
     """`ids.gather`, which for integer ids is several times faster this way."""
-    if ids.dtype != pl.Int64:
+    if ids.dtype != pl.Int64 or ids.has_nulls():
         return ids.gather(rows.view(np.uint32) if rows.itemsize == 4 else rows)
     numbers, taken = ids.to_numpy(), (block or Block()).empty(len(rows), np.int64)
     # NumPy widens the rows before it uses them, so give it as many as stay in the cache.

@@ -25,6 +25,8 @@ class Api:
     """Whether a call can return a node drawn at random."""
     random_groups: bool = False
     """Whether a call can return a group drawn uniformly, if the source has groups."""
+    abridged_profiles: bool = False
+    """Whether only a look-up gives a node's whole profile, and no list does."""
 
     def __post_init__(self) -> None:
         reveals = (self.reveals,) if isinstance(self.reveals, str) else tuple(self.reveals)
@@ -32,14 +34,21 @@ class Api:
             checks.one_of("reveals entry", fact, ("total", "degree", "attributes"))
         checks.one_of("paging", self.paging, ("cursor", "offset"))
         checks.amount("seconds_per_call", self.seconds_per_call)
-        checks.flag("random_nodes", self.random_nodes)
-        checks.flag("random_groups", self.random_groups)
+        for name in "random_nodes", "random_groups", "abridged_profiles":
+            checks.flag(name, getattr(self, name))
         batch = checks.whole_number("lookup_batch", self.lookup_batch, most=10**6)
         object.__setattr__(self, "reveals", reveals)
         object.__setattr__(self, "lookup_batch", batch)
+        object.__setattr__(self, "abridged_profiles", self.abridged_profiles and batch > 0)
         if self.page_size is not None:
             size = checks.whole_number("page_size", self.page_size, 1, 2**31 - 1)
             object.__setattr__(self, "page_size", size)
+
+    @property
+    def lookups_tell_more(self) -> bool:
+        """Whether a look-up may give attributes that no page does."""
+        on_pages = {"degree", "attributes"} <= set(self.reveals) and not self.abridged_profiles
+        return self.lookup_batch > 0 and not on_pages
 
     def seconds_for(self, calls: int) -> float:
         """How long that many calls take."""
@@ -64,9 +73,9 @@ PRESETS = {
     "LPHL": Api(page_size=100, seconds_per_call=20),
     "LPLL": Api(page_size=40, seconds_per_call=4),
     # Services, at their documented limits.
-    "bluesky": Api(100, 0.1, reveals=["attributes"], lookup_batch=25),
+    "bluesky": Api(100, 0.1, reveals=["attributes"], lookup_batch=25, abridged_profiles=True),
     "mastodon": Api(80, 1, reveals=["degree", "attributes"], lookup_batch=40),
-    "github": Api(100, 0.72, "offset", lookup_batch=1, random_nodes=True),
+    "github": Api(100, 0.72, "offset", lookup_batch=1, random_nodes=True, abridged_profiles=True),
     "gitea": Api(50, 0.1, "offset", ["total", "degree", "attributes"], random_nodes=True),
     "mediawiki": Api(500, 0.3, reveals=["attributes"], random_nodes=True),
     "openalex": Api(100, 8.64, reveals=["total"], lookup_batch=100, random_nodes=True),

@@ -32,11 +32,14 @@ STATUS_NAMES = (
 COUNTED = 1
 DESCRIBED = 2
 LOOKED_UP = 4
+PROFILED = 8  # by a call of the kind PROFILES
+ABRIDGED = 16  # the page that gave its counts left out some of its attributes
 
 # Kinds of call.
 LIST = 0
 LOOKUP = 1
 RANDOM = 2
+PROFILES = 3  # a look-up for the estimates, of which the strategy learns nothing
 
 # The sides of a call after out (0) and in (1). A random call of side GROUPS draws a group.
 GROUPS = 2

@@ -61,4 +61,4 @@ class Page:
     last: bool | None = None
     """Whether the list ends here. Only a full page by offset, without `total`, needs to say."""
     opted_out: Collection[Hashable] = ()
-    """Accounts left off the page because they asked for that. They are only counted."""
+    """Accounts left off the page because they asked for that. They count, without identity."""

@@ -145,4 +145,4 @@ def _look_up_around(pages: Pages, via: int, slot: int) -> bool:
             size += 1
             if size == meter.lookup_batch:
                 break
-    return buy_lookup(pages, size)
+    return buy_lookup(pages, codes.LOOKUP, size)

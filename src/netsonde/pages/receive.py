@@ -51,21 +51,24 @@ def buy_page(pages: Pages, node: int, side: int, number: int) -> bool:
 
 
 @inline
-def buy_lookup(pages: Pages, size: int) -> bool:
+def buy_lookup(pages: Pages, kind: int, size: int) -> bool:
     """Look up the nodes that the caller wrote just past the slots in use."""
     meter, supply = pages.meter, pages.supply
     first_slot = meter.slots
-    if not may_call(pages, codes.LOOKUP, pages.slots[first_slot], 0, 0, size):
+    if not may_call(pages, kind, pages.slots[first_slot], 0, 0, size):
         return False
     for position in range(size):
         node = pages.slots[first_slot + position]
+        if kind == codes.PROFILES:
+            pages.nodes[node].known |= codes.PROFILED
+            continue
         if meter.simulated:
             _learn(pages, node, supply.profiles[pages.keys[node]])
         else:
             _learn(pages, node, supply.profiles[supply.replies[meter.calls].start + position])
         pages.nodes[node].known |= codes.LOOKED_UP
     meter.slots += size
-    log_call(pages, codes.LOOKUP, 0, 0, 0, first_slot)
+    log_call(pages, kind, 0, 0, 0, first_slot)
     return True
 
 
@@ -255,4 +258,5 @@ def log_call(pages: Pages, kind: int, node: int, side: int, number: int, first_s
     call.start, call.size = first_slot, meter.slots - first_slot
     call.nodes, call.edges = meter.nodes, meter.edges
     meter.calls += 1
-    meter.paid_at_step = meter.steps
+    if kind != codes.PROFILES:
+        meter.paid_at_step = meter.steps

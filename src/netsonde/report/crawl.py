@@ -143,8 +143,8 @@ def _estimates(crawl: Crawl, degrees: Estimate) -> Section:
 def _attributes(crawl: Crawl, joined: object) -> list[Section]:
     """Those with few values, coded ones first. A value that few nodes have could name them."""
     question = Question("mean_degree", attributes=joined)
-    table = Columns(Known(crawl._driver, whole=False), question).table.drop("id")
-    own, sections = crawl.graph.nodes, []
+    known = Known(crawl._driver, whole=False)
+    table, own, sections = Columns(known, question).table.drop("id"), known.table, []
     columns = [c for c in table if c.dtype != pl.Object and not c.dtype.is_nested()]
     coded = [c.name for c in columns if c.name not in own.columns or not c.equals(own[c.name])]
     for column in sorted(columns, key=lambda column: column.name not in coded):

@@ -1,6 +1,8 @@
 """A paragraph that says how a crawl and its estimates were made."""
 
 from netsonde.crawl.result import Crawl
+from netsonde.estimators.known import Known
+from netsonde.estimators.populations import opt_outs
 from netsonde.estimators.result import Estimate
 from netsonde.version import __version__
 
@@ -52,6 +54,10 @@ def methods_text(crawl: Crawl, source: str, degrees: Estimate | None) -> list[st
         text += f" It read {lists} ties."
     if crawl.max_list:
         text += f" No list was read past {crawl.max_list:,} entries."
+    if opted_out := opt_outs(Known(crawl._driver)):
+        text += f" Accounts that had opted out ({opted_out}) were left out of the sample"
+        counted = ", and count without identity in their neighbours' degrees."
+        text += "." if crawl._driver.feed.omits_opted_out else counted
     if degrees is None:
         text += (
             " This method favours some nodes by unknown amounts (Coscia), so figures describe "

@@ -71,6 +71,8 @@ class Line(ABC):
     """The status of a node that a look-up leaves out."""
     exact_ids = True
     """Whether the starts are known to be spelt as pages spell them."""
+    may_stop_short = True
+    """Whether a list that says it has ended may yet have been cut off."""
     on_wait: Callable[[str, float], None] | None = None
     """Told, now and then, what the line is waiting for and until when."""
 
@@ -114,6 +116,8 @@ class Feed(ABC):
     states_total: bool = False
     line: Line | None = None
     """None if the supply holds every page."""
+    omits_opted_out = False
+    """Whether some lists have no entries for accounts that opted out, as in format 1."""
 
     @abstractmethod
     def answer(self, pages: Pages) -> bool:
@@ -140,8 +144,8 @@ class Feed(ABC):
     def attributes(self, key: int) -> dict[str, Any]: ...
 
     @abstractmethod
-    def node_table(self, keys: Array, withheld: Array) -> pl.DataFrame:
-        """Ids and attributes, but for the attributes of the rows withheld."""
+    def node_table(self, keys: Array) -> pl.DataFrame:
+        """Ids and attributes. An account that opted out before it was seen has a row of nulls."""
 
     @abstractmethod
     def edge_table(self, edge_keys: Array) -> pl.DataFrame | None: ...
@@ -154,6 +158,10 @@ class Feed(ABC):
     def opted_out(self) -> int:
         return 0
 
+    def named(self, keys: Array) -> Array | None:
+        """By key: False for the stand-in of an account that opted out. None if there is none."""
+        return None
+
 
 class Source(ABC):
     """Something to crawl. It keeps nothing from one crawl to the next."""
@@ -162,6 +170,7 @@ class Source(ABC):
     directed: bool
     live: bool = False
     """Whether its calls take real time and count against a real quota."""
+    is_simulated: bool = False
     has_groups: bool = False
     """Whether it lists each user's groups and each group's members."""
 

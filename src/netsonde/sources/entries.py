@@ -1,7 +1,8 @@
 """One call and its reply, in the plain form that a tape takes and a store keeps."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+import hashlib
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -30,6 +31,17 @@ class GroupId(msgspec.Struct, frozen=True):
     group: Any
 
 
+class Anonym(msgspec.Struct, frozen=True):
+    """Stands on lists for an account that opted out."""
+
+    opted_out: str
+    """A short digest of its id, by which two lists can agree on it."""
+
+    @classmethod
+    def of(cls, node: Hashable) -> Self:
+        return cls(hashlib.blake2s(repr(node).encode(), digest_size=5).hexdigest())
+
+
 class Entry(NamedTuple):
     """Nodes go by keys, which count up from zero in the order of `new_ids`."""
 
@@ -53,7 +65,7 @@ class Entry(NamedTuple):
     """For each of those, all its attributes so far."""
     edge_attributes: Any
     opted_out: Any
-    """Digests that count the accounts left out, without naming them."""
+    """The digests of the accounts that this reply was the first to show as opted out."""
 
     def encoded(self) -> "Entry":
         """With JSON in the fields that hold Python values."""
@@ -61,7 +73,7 @@ class Entry(NamedTuple):
         kinds = set(map(type, self.new_ids))
         if GroupId in kinds:
             kinds = {type(new.group if type(new) is GroupId else new) for new in self.new_ids}
-        if not kinds <= {str, int}:
+        if not kinds <= {str, int, Anonym}:
             raise SourceError("A store can keep only ids that are text or whole numbers.")
         if (
             not isinstance(cursor, str | int | None)
@@ -86,6 +98,16 @@ def joined_lists(texts: Sequence[str | None]) -> list[Any]:
     """The items of many JSON lists, parsed in one go."""
     items: list[Any] = msgspec.json.decode(f"[{','.join([text[1:-1] for text in texts if text])}]")
     return items
+
+
+def stored_ids(texts: Sequence[str | None]) -> list[Any]:
+    """The ids of all keys, from the `new_ids` of stored entries."""
+    ids = joined_lists(texts)
+    if not any("{" in text for text in texts if text):
+        return ids
+    return [
+        (GroupId if "group" in new else Anonym)(**new) if type(new) is dict else new for new in ids
+    ]
 
 
 def sizes(blobs: Sequence[bytes]) -> Array:
@@ -116,6 +138,10 @@ class Descriptions:
             rows = zip(keys.tolist(), msgspec.json.decode(self._texts[entry]), current, strict=True)
             self._by_key.update((key, values) for key, values, is_current in rows if is_current)
         return self._by_key.get(key, {})
+
+    def erase(self, key: int) -> None:
+        self._by_key.pop(key, None)
+        self._entry_of[key : key + 1] = -1
 
     def update(
         self, keys: list[int], given: Sequence[Mapping[str, Any]]

@@ -1,4 +1,4 @@
-"""Where each unfinished list stands, and when one that never ends is given up."""
+"""Where each unfinished list stands, where it ends, and when it is given up as incomplete."""
 
 import json
 from dataclasses import dataclass, field
@@ -7,11 +7,40 @@ from typing import Any
 import numpy as np
 
 from netsonde.pages import codes
+from netsonde.pages.api import Api
 from netsonde.pages.messages import LISTS
 from netsonde.pages.supply import Array
+from netsonde.sources.replies import Reply
 
 MAX_EMPTY_PAGES = 1000
 MAX_REPEATED_PAGES = 3
+_LEAST_TELLING_PAGE = 20  # with smaller pages, many whole lists end on a full one
+_MOST_UNLISTED = 1.2  # counts include deactivated and blocked accounts
+
+
+def is_last(api: Api, number: int, reply: Reply) -> bool:
+    """Whether the list ends with this page."""
+    if reply.last is not None:
+        return reply.last
+    if api.paging == "offset" and api.page_size and reply.next_cursor is None:
+        full, end = reply.listed >= api.page_size, (number + 1) * api.page_size
+        # A total that the entries have already exceeded says nothing of the end.
+        believed = reply.total is not None and reply.total >= end - api.page_size + reply.listed
+        return (reply.total or 0) <= end if believed else not full
+    return reply.next_cursor is None
+
+
+def length_if_cut_off(api: Api, number: int, reply: Reply) -> int:
+    """The length of a list that ends with a full page, as one that was cut off does; or zero."""
+    size = api.page_size or 0
+    after_full_page = not reply.listed and api.paging == "cursor"
+    telling = size >= _LEAST_TELLING_PAGE and (reply.listed == size or after_full_page)
+    return number * size + reply.listed if telling and reply.status == codes.OPEN else 0
+
+
+def stopped_short(length: int, stated: int) -> bool:
+    """Whether more entries are missing than a count usually has beyond its list."""
+    return stated > _MOST_UNLISTED * length
 
 
 @dataclass(slots=True)

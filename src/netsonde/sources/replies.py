@@ -1,7 +1,7 @@
 """Checking a `Page` from outside, and putting it in one standard form."""
 
 import operator
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from netsonde.errors import SourceError
 from netsonde.pages import codes
 from netsonde.pages.messages import SIDES, Attributes, Page, Request
 from netsonde.pages.supply import Array
-from netsonde.sources.entries import GroupId
+from netsonde.sources.entries import Anonym, GroupId
 
 _STATUSES = {"ok": codes.OPEN} | {
     name: codes.STATUS_NAMES.index(name)
@@ -32,10 +32,18 @@ class Reply:
     attributes: dict[Any, Attributes] = field(default_factory=dict)
     status: int = codes.OPEN
     edge_attributes: list[Attributes | None] = field(default_factory=list)
-    opted_out: Collection[Any] = ()
+    opted_out: set[Any] = field(default_factory=set)
     last: bool | None = True
     listed: int = 0
-    """How many entries the page had, a self-loop included."""
+    """How many entries the page had, a self-loop and those that opted out included."""
+
+    def add_anonyms(self, anonyms: list[Anonym]) -> None:
+        """Put them at the end of the page."""
+        self.neighbors += anonyms
+        if self.weights is not None:
+            self.weights = np.append(self.weights, np.ones(len(anonyms)))
+        if self.edge_attributes:
+            self.edge_attributes += [None] * len(anonyms)
 
 
 def checked(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
@@ -80,19 +88,22 @@ def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
                 stated[twins[twin]] = stated.pop(twin)
     if not all(issubclass(kind, Mapping) for kind in set(map(type, attributes.values()))):
         raise TypeError("its attributes must hold one dict a node, in order or keyed by id")
+    given = request.nodes if page.status == "opted_out" else page.opted_out
+    opted_out = {twins.get(node, node) for node in given}
+    for node in opted_out:
+        attributes.pop(node, None)
     if page.status != "ok":
-        opted_out = request.nodes if page.status == "opted_out" else ()
         return Reply(attributes=attributes, status=_STATUSES[page.status], opted_out=opted_out)
 
     reply = Reply(
         neighbors,
         page.next_cursor,
         total=None if page.total is None else _count(page.total),
-        degrees={node: _counts(degree) for node, degree in degrees.items()},
+        degrees={node: pair for node, degree in degrees.items() if (pair := _counts(degree))},
         attributes=attributes,
-        opted_out=set(page.opted_out),
+        opted_out=opted_out,
         last=page.last,
-        listed=len(neighbors),
+        listed=len(neighbors) + len(opted_out),
     )
     if page.weights is not None:
         reply.weights = np.array(_in_step("weights", page.weights, neighbors), dtype=float)
@@ -126,11 +137,12 @@ def _by_id(name: str, values: Iterable[Any] | None, nodes: list[Any]) -> dict[An
     return {node: value for node, value in values.items() if value is not None}
 
 
-def _counts(degree: Any) -> tuple[int, int]:
+def _counts(degree: Any) -> tuple[int, int] | None:
+    """None if a count is negative, which says that it is hidden."""
     out, inward = degree if isinstance(degree, tuple | list | np.ndarray) else (degree, 0)
     if type(out) is type(inward) is int and 0 <= out | inward <= _MOST_COUNT:
         return out, inward
-    return _count(out), _count(inward)
+    return None if min(out, inward) < 0 else (_count(out), _count(inward))
 
 
 def _count(value: Any) -> int:

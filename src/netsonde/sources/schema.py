@@ -60,6 +60,6 @@ def typed_column(name: str, rows: Sequence[Mapping[str, Any]], schema: Schema) -
     """One attribute of many accounts, of its declared type or else that of its values."""
     values = [row.get(name) for row in rows]
     if name not in schema:
-        return column_of(name, values)
+        return column_of(str(name), values)
     dtype, parse = schema[name].type
     return pl.Series(name, [None if value is None else parse(value) for value in values], dtype)

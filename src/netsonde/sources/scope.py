@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from netsonde import checks
 from netsonde.errors import InputError
+from netsonde.graph.values import is_from
+from netsonde.sources.expressions import evaluated
 
 Within: TypeAlias = (
     pl.Expr | Mapping[str, Any] | Callable[[dict[str, Any]], object] | Collection[Any] | pl.Series
@@ -20,48 +22,60 @@ class Scope:
 
     def __init__(self, within: Within, name: str = "within") -> None:
         self._name = name
-        self._test: pl.Expr | Callable[[dict[str, Any]], object]
+        self.expression: pl.Expr | None = None
+        self.function: Callable[[dict[str, Any]], object] | None = None
+        """Of a row, if there is no expression."""
         self.columns: list[str] | None = None
         """The columns it reads, where that can be told."""
         if _is_dict(within):
             within = pl.all_horizontal(True, *(_has(*pair) for pair in within.items()))
         if isinstance(within, pl.Expr):
-            self._test, self.columns = within, within.meta.root_names()
+            self.expression, self.columns = within, within.meta.root_names()
         elif callable(within) and not isinstance(within, Set):
-            self._test = within
-        elif isinstance(within, Collection | pl.Series) and not isinstance(within, str):
-            ids = set(map(str, within))
-            self._test, self.columns = (lambda row: str(row["id"]) in ids), ["id"]
+            self.function = within
         else:
-            raise InputError(
-                f"{name} takes a dict of attribute values, a Polars expression, a function of a "
-                f"node's attributes, or a collection of ids, not {within!r}."
-            )
+            ids = _ids(within, name)
+            self.function, self.columns = (lambda row: str(row["id"]) in ids), ["id"]
 
     @property
     def needs_attributes(self) -> bool:
         return self.columns is None or any(column != "id" for column in self.columns)
 
     def passes(self, nodes: pl.DataFrame) -> NDArray[np.bool_]:
+        return self.verdicts(nodes).fill_null(False).to_numpy()
+
+    def verdicts(self, nodes: pl.DataFrame) -> pl.Series:
+        """Null where a missing value leaves it open, or the node has no id."""
         for column in self.columns or ():
             checks.one_of("attribute", column, nodes.columns)
-        if not isinstance(self._test, pl.Expr):
-            return self.passes_rows(nodes.to_dicts())
-        try:
-            verdicts = nodes.with_columns(self._test.alias("id")).get_column("id")
-        except pl.exceptions.PolarsError as error:
-            raise InputError(
-                f"{self._name} cannot be applied: {str(error).splitlines()[0]}"
-            ) from error
+        if self.expression is None:
+            assert self.function is not None
+            rows = nodes.iter_rows(named=True)
+            found = [None if row["id"] is None else bool(self.function(row)) for row in rows]
+            return pl.Series(found, dtype=pl.Boolean)
+        verdicts = evaluated(self.expression, nodes, self._name)
         if verdicts.dtype not in (pl.Boolean, pl.Null):
             raise InputError(f"{self._name} must give true or false, not {verdicts.dtype} values.")
-        return verdicts.cast(pl.Boolean).fill_null(False).to_numpy()
+        return verdicts.cast(pl.Boolean)
 
-    def passes_rows(self, rows: list[dict[str, Any]]) -> NDArray[np.bool_]:
-        if not isinstance(self._test, pl.Expr):
-            return np.array([bool(self._test(row)) for row in rows], dtype=bool)
-        columns = {name: [row.get(name) for row in rows] for name in ["id", *(self.columns or ())]}
-        return self.passes(pl.DataFrame(columns, strict=False))
+
+def _ids(given: Any, name: str) -> set[str]:
+    """A collection of ids as text. A pandas mask stands for the ids that index its true rows."""
+    is_table, listed = hasattr(given, "columns"), isinstance(given, Collection | pl.Series)
+    if is_table or not listed or type(given) is str:
+        raise InputError(
+            f"{name} takes a dict of attribute values, a Polars expression, a function of a node's "
+            f"attributes, or a collection of ids, not {'a table' if is_table else repr(given)}."
+        )
+    if not any(isinstance(item, bool | np.bool_) for item in given):
+        return set(map(str, given))
+    # Whole numbers under no name may be the rows' positions.
+    if is_from("pandas", "Series", given) and (given.index.name or given.index.dtype.kind != "i"):
+        return {str(node) for node, kept in given.dropna().items() if kept}
+    raise InputError(
+        f"{name} was given a mask of true and false, which does not say which nodes its rows are. "
+        "Give their ids, as in table['id'][mask], or an expression such as pl.col('age') > 30."
+    )
 
 
 def _is_dict(within: object) -> TypeGuard[Mapping[str, Any]]:
@@ -92,7 +106,7 @@ def as_plain(within: Within) -> Any:
     if isinstance(within, pl.Expr) or (callable(within) and not isinstance(within, Set)):
         return None
     if not _is_dict(within):
-        return sorted(map(str, within))
+        return sorted(_ids(within, "within"))
     plain = {name: _values(wanted) for name, wanted in within.items()}
     kinds = {type(value) for values in plain.values() for value in values}
     return plain if kinds <= {str, int, float, bool} else None

@@ -29,6 +29,7 @@ def _page(meter: Record, supply: Supply, key: int, side: int, number: int) -> tu
 
 class SimulatedLine(Line):
     unfound = codes.PRIVATE
+    may_stop_short = False
 
     def __init__(self, source: Source, terms: Terms, feed: "SimulatorFeed", counts: Array) -> None:
         self._feed, self._counts, self._directed = feed, counts, source.directed
@@ -80,7 +81,7 @@ class SimulatedLine(Line):
 
     def _profiles(self, keys: Array) -> dict[str, Any]:
         keys = keys[self._feed.statuses[keys] != codes.PRIVATE]
-        rows = self._feed.node_table(keys, keys[:0]).to_dicts()
+        rows = self._feed.node_table(keys).to_dicts()
         attributes = {row.pop("id"): row for row in rows}
         counts = self._counts[keys] if self._directed else self._counts[keys, 0]
         return {

@@ -88,6 +88,8 @@ class Simulator(Source):
     origin: Any = None
     """How the command made it, so that the command can make it again."""
 
+    is_simulated = True
+
     def __post_init__(self) -> None:
         self.directed, self.has_groups = self.graph.directed, self.groups is not None
 

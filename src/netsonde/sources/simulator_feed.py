@@ -169,7 +169,7 @@ class SimulatorFeed(Feed):
             if name != "id"
         }
 
-    def node_table(self, keys: Array, withheld: Array) -> pl.DataFrame:
+    def node_table(self, keys: Array) -> pl.DataFrame:
         nodes = self._graph.nodes
         return nodes[keys] if nodes.width > 1 else ids_at(nodes["id"], keys).to_frame()
 

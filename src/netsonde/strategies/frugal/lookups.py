@@ -46,7 +46,7 @@ def look_up(pages: Pages, state: State, urgent: int) -> bool:
         for place in range(size):
             state.queue[walk.asked + place] = batch[place]
         return True
-    if not buy_lookup(pages, size):
+    if not buy_lookup(pages, codes.LOOKUP, size):
         return False
     walk.asked = place
     for node in batch[:size]:

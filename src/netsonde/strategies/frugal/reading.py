@@ -19,7 +19,7 @@ from netsonde.strategies.frugal.lengths import (
 )
 from netsonde.strategies.frugal.lookups import enqueue, look_up
 from netsonde.strategies.frugal.state import DRAW, PROBE, State
-from netsonde.strategies.frugal.trust import check_statement, holds
+from netsonde.strategies.frugal.trust import check_statement, holds, may_be_longer
 
 # Leaves are skipped on the word of their counts, so the first few are read, and then a share.
 _LEAVES_TO_AUDIT, _LEAVES_AN_AUDIT = 20, 32
@@ -35,9 +35,12 @@ def fetch(pages: Pages, state: State) -> bool:
         walk.side, place = split(pages, here, walk.entry, walk.trust)
         length = side_length(pages, here, walk.side, walk.trust)
         first, stop = window(pages, width_of(state.habits, walk.trust), place, length)
-        if slot_of(pages, here, walk.side, stop - 1) >= 0:
+        if slot_of(pages, here, walk.side, stop - 1) < 0:
+            if not _read_toward(pages, state, here, walk.side, place):
+                return False
+        elif not may_be_longer(pages, here, walk.side, length):
             break
-        if not _read_toward(pages, state, here, walk.side, place):
+        elif not _read_page(pages, state, here, walk.side, list_of(pages, here, walk.side).unread):
             return False
     walk.target = pages.slots[slot_of(pages, here, walk.side, place)]
     if (
@@ -112,7 +115,8 @@ def need_length(pages: Pages, state: State, node: int) -> bool:
         return True
     length = length_of(pages, node, walk.trust)
     leaf = length == 1 and walk.trust == COUNTS and state.habits.skips_leaves
-    audit = leaf and (walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
+    abridged = known & codes.ABRIDGED > 0  # a leaf has weight, so its whole profile is needed
+    audit = leaf and (abridged or walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
     # A page at a time, with the check between two that a re-entry would make.
     while audit and pages.nodes[node].status == codes.OPEN and not walk.doubted:
         if not _read_on(pages, state, node):

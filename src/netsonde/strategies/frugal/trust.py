@@ -4,8 +4,15 @@ from netsonde.compiled import inline, wide
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.lists import list_of
-from netsonde.strategies.frugal.lengths import COUNTS, TOTALS, WHOLE, length_of, pages_count
-from netsonde.strategies.frugal.state import FETCH, LAND, State
+from netsonde.strategies.frugal.lengths import (
+    COUNTS,
+    TOTALS,
+    WHOLE,
+    length_of,
+    pages_count,
+    slot_of,
+)
+from netsonde.strategies.frugal.state import FETCH, LAND, PROBE, State
 
 
 @inline
@@ -47,6 +54,20 @@ def holds(pages: Pages, state: State, node: int) -> bool:
 
 
 @inline
+def may_be_longer(pages: Pages, node: int, side: int, length: int) -> bool:
+    """Whether the last entry by the stated length is at hand, and the list did not end with it.
+
+    The walk never draws a place past that length, so only reading on can show it to be too low.
+    """
+    listing = list_of(pages, node, side)
+    if listing.status != codes.OPEN or slot_of(pages, node, side, length - 1) < 0:
+        return False
+    page = pages.calls[listing.latest]
+    ends_at = page.number * pages.meter.page_size + page.size
+    return bool(page.number != listing.last_page or ends_at != length)
+
+
+@inline
 def check_statement(pages: Pages, state: State, index: int) -> None:
     """Doubt what should have stated a node's length by now, and did not or cannot be right."""
     walk, node = state.walk, pages.nodes[index]
@@ -54,7 +75,10 @@ def check_statement(pages: Pages, state: State, index: int) -> None:
         counted = node.known & codes.COUNTED
         # Where neighbours' counts are relied on, a readable node without one would be missed.
         uncounted = pages_count(state.habits) and not counted
+        # No place is ever drawn in a list of count zero, but the edge that led here is on one.
         nothing = counted and not pages.counts[index, 0] and not pages.counts[index, 1]
+        if walk.phase == PROBE and index == walk.target:
+            nothing = counted and not pages.counts[index, walk.side ^ pages.meter.directed]
         if (uncounted and length_of(pages, index, COUNTS)) or (
             nothing and node.status == codes.OPEN
         ):

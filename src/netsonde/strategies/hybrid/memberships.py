@@ -16,6 +16,7 @@ from netsonde.pages import codes
 from netsonde.pages.affiliations import need_affiliations, need_random_group
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
+from netsonde.pages.chance import below
 from netsonde.pages.need import need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
@@ -23,13 +24,14 @@ from netsonde.strategies.base import Compiled
 
 # `second` is where the walk on groups stands, and `draw` decides whether it moves.
 # `idle` counts the random groups since any other call. `left` members of the group are to come.
+# `tested` is the group of a user's that was drawn last, after `tries` that did not confirm them.
 _PLACE = fields(
     f8="alpha pull draw",
-    i8="position target second group first left idle drawn_at",
-    b1="draws_groups checks_groups jumping",
+    i8="position target second group first left idle drawn_at tested tries",
+    b1="draws_groups jumping",
 )
-# Over a user's groups: how many there are, and the sum of one over their sizes.
-_TALLY = fields(f8="share", u4="count", b1="done")
+# Over a user's groups: the sum of one over their sizes.
+_TALLY = fields(f8="share", b1="done")
 
 
 class State(NamedTuple):
@@ -77,7 +79,6 @@ def need_tally(pages: Pages, state: State, user: int) -> bool:
             return False
     for group in groups:
         if confirms(pages, pages.groups[group], user):
-            tally.count += 1
             tally.share += 1 / pages.groups[group].size
     tally.done = True
     return True
@@ -103,6 +104,11 @@ def confirms(pages: Pages, listing: Record, entry: int) -> bool:
 @inline
 def belongs(pages: Pages, user: int, group: int) -> bool:
     return pages.nodes[user].status <= codes.EXPLORED and confirms(pages, pages.joined[user], group)
+
+
+@inline
+def any_of(pages: Pages, listing: Record) -> int:
+    return wide(pages.slots[listing.start + below(pages.meter, listing.size)])
 
 
 @inline
@@ -135,7 +141,7 @@ class Hybrid(Compiled):
         start = starts[0] if len(starts) else codes.UNKNOWN
         place = record(
             _PLACE,
-            **dict.fromkeys(["second", "group", "left", "drawn_at"], codes.UNKNOWN),
+            **dict.fromkeys(["second", "group", "left", "drawn_at", "tested"], codes.UNKNOWN),
             position=start,
             target=start,
             jumping=self.draws_groups,

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
-from netsonde import checks
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Room
-from netsonde.pages.budget import UNLIMITED, Budget
+from netsonde.pages.affiliations import need_affiliations
+from netsonde.pages.arrays import Pages, Record
+from netsonde.pages.budget import Budget
 from netsonde.pages.chance import below
-from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
 from netsonde.strategies.hybrid.memberships import (
     Hybrid,
     State,
+    any_of,
     belongs,
+    confirms,
     need_drawn_group,
     need_groups,
-    need_tally,
     need_user,
     visit_with_chance,
     whole_length,
@@ -35,23 +35,31 @@ def _sample_groups(pages: Pages, state: State) -> None:
             user = pages.slots[members.start + (place.first + place.left) % members.size]
             if not need_groups(pages, user):
                 return
-            if belongs(pages, user, place.group) and not _credit(pages, state, user):
+            if belongs(pages, user, place.group) and not _credit(pages, place, user):
                 return
             place.left -= 1
         place.group = place.left = codes.UNKNOWN
 
 
 @inline
-def _credit(pages: Pages, state: State, user: int) -> bool:
+def _credit(pages: Pages, place: Record, user: int) -> bool:
+    """Visit a member, whose chance is the number of their groups that can be read and list them.
+
+    Their groups are drawn until one does. The tries over all their groups are one over that
+    number on average, so one more group is read, and not all of theirs.
+    """
     if not need_user(pages, user):
         return False
-    if pages.nodes[user].status == codes.EXPLORED:
-        count = pages.joined[user].size
-        if state.place.checks_groups or pages.meter.max_list < UNLIMITED:
-            if not need_tally(pages, state, user):
-                return False
-            count = state.tallies[user].count
-        visit_with_chance(pages, user, float(count))
+    while pages.nodes[user].status == codes.EXPLORED:
+        if place.tested < 0:
+            place.tested = any_of(pages, pages.joined[user])
+        if not need_affiliations(pages, place.tested, codes.MEMBERS):
+            return False
+        group, place.tested, place.tries = place.tested, codes.UNKNOWN, place.tries + 1
+        if confirms(pages, pages.groups[group], user):
+            visit_with_chance(pages, user, pages.joined[user].size / place.tries)
+            place.tries = 0
+            break
     return True
 
 
@@ -59,16 +67,12 @@ def _credit(pages: Pages, state: State, user: int) -> bool:
 class GroupSampling(Hybrid):
     """VS-A: draws groups uniformly, and visits every member."""
 
-    check_groups: bool = False
-    """Read all of each member's groups, to count only those that can be read. `max_list` does."""
+    check_groups: bool = True
+    """Always set: a group counts only if it can be read and lists the member."""
 
+    version = 2
     kernel = staticmethod(_sample_groups)
 
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)
-        checks.flag("check_groups", self.check_groups)
-
-    def state(self, starts: Array, room: Room) -> State:
-        state = super().state(starts, room)
-        state.place["checks_groups"] = self.check_groups
-        return state
+        self.check_groups = True

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 from netsonde import checks
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, kernel
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.affiliations import need_affiliations
 from netsonde.pages.arrays import Pages, Record, Room
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below, happens, uniform
+from netsonde.pages.chance import happens, uniform
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
 from netsonde.strategies.hybrid.memberships import (
     Hybrid,
     State,
+    any_of,
     belongs,
     confirms,
     need_drawn_group,
@@ -45,10 +46,10 @@ def _walk(pages: Pages, state: State) -> None:
         if not chance or not (unread or place.draws_groups):
             return
         if not happens(meter, place.pull / chance):
-            place.target, place.jumping = _any_of(pages, here), False
+            place.target, place.jumping = any_of(pages, here), False
         elif not place.draws_groups:
             place.second = place.position if place.second < 0 else place.second
-            place.group = _any_of(pages, pages.joined[place.second])
+            place.group = any_of(pages, pages.joined[place.second])
 
 
 @inline
@@ -82,7 +83,7 @@ def _jump(pages: Pages, place: Record) -> bool:
     members = pages.groups[place.group]
     usable = whole_length(members) > 0 and (place.draws_groups or confirms(pages, members, origin))
     if usable and place.target < 0:
-        place.target, place.draw = _any_of(pages, members), uniform(pages.meter)
+        place.target, place.draw = any_of(pages, members), uniform(pages.meter)
     if usable:
         if not need_groups(pages, place.target):
             return False
@@ -95,11 +96,6 @@ def _jump(pages: Pages, place: Record) -> bool:
         place.target = origin
     place.second, place.group, place.jumping = place.position, codes.UNKNOWN, False
     return True
-
-
-@inline
-def _any_of(pages: Pages, listing: Record) -> int:
-    return wide(pages.slots[listing.start + below(pages.meter, listing.size)])
 
 
 @dataclass
