@@ -298,7 +298,6 @@ def test_a_filter_sees_each_attribute_with_its_type_whichever_call_brings_it(ser
 @pytest.mark.parametrize(
     ("condition", "message"),
     [
-        (pl.col("bio") == "x", "bio"),
         (pl.col("created_at").str.contains("2024"), "cannot be applied"),
         (pl.col("posts_count") > pl.col("posts_count").mean(), "one node at a time"),
     ],
@@ -309,6 +308,11 @@ def test_a_condition_that_cannot_work_costs_no_call(serve, name, condition, mess
     with pytest.raises(ns.InputError, match=message):
         ns.estimate(fake.connect(), "mean_degree", start="u1", calls=9, **{name: condition})
     assert not fake.calls
+
+
+def test_a_filter_on_an_attribute_that_the_service_lacks_is_refused(serve):
+    with pytest.raises(ns.InputError, match="Unknown attribute 'bio'"):
+        ns.sample(serve(Bluesky, follows()).connect(), "bfs", "u1", within={"bio": "x"})
 
 
 def test_a_filter_on_an_undeclared_attribute_that_a_whole_page_lacks():

@@ -50,6 +50,13 @@ class Crawling:
         list[str] | None,
         Option(metavar="NAME=VALUE", help="Explore only nodes with this attribute. Repeatable."),
     ] = None
+    profiles: Annotated[
+        bool | None,
+        Option(
+            "--profiles/--no-profiles",
+            help="Look up the profile of each node read. By default, where estimates need that.",
+        ),
+    ] = None
 
     def arguments(self) -> dict[str, Any]:
         """Those of `sample` that were given."""

@@ -53,6 +53,7 @@ class _Stored(Source):
 
     def __post_init__(self) -> None:
         self.is_simulated = "origin" in self.described_as
+        self.origin = self.described_as.get("origin")
 
     @property
     def schema(self) -> Schema:

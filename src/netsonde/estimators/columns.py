@@ -131,10 +131,11 @@ def check_ahead(question: Question, source: Source, direction: str) -> None:
     table = pl.DataFrame() if joined is None else as_table(joined)
     if table is None:
         raise InputError("attributes takes a file, a table, a dict by id or a function of an id.")
-    own = source.graph.nodes.columns[1:] if isinstance(source, Simulator) else list(source.schema)
-    if (own or isinstance(source, Simulator)) and all(table.columns):
+    # Any other crawl is kept, and can be asked again about an attribute that is coded later.
+    if isinstance(source, Simulator) and all(table.columns):
         for name in question.names:
-            checks.one_of("attribute", name, ["id", *own, *table.columns, "degree"])
+            own = source.graph.nodes.columns
+            checks.one_of("attribute", name, [*own, *table.columns, "degree"])
     empty = pl.DataFrame(typed_column(name, [], source.schema) for name in source.schema)
     for name, expression in ("attribute", question.attribute), ("where", question.where):
         if isinstance(expression, pl.Expr):

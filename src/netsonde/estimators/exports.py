@@ -19,21 +19,20 @@ def as_whole_network(given: object) -> Source:
     """`as_source`, but for a graph whose `crawl_status` shows unread nodes, which is refused."""
     source = as_source(given)
     if isinstance(source, Simulator):
-        _refuse_unread_nodes(source.graph.nodes, source.origin[0] if source.origin else given)
+        _refuse_unread_nodes(source.graph.nodes, source, given)
     return source
 
 
 def refuse_partial_export(crawl: Crawl) -> None:
     """Refuse a crawl that was made of such a graph."""
-    source = crawl._driver.source
-    if isinstance(source, Simulator):
-        as_whole_network(source)
-    elif crawl.is_simulated:
-        _refuse_unread_nodes(crawl.graph.nodes, None)
+    if (source := crawl._driver.source).is_simulated:
+        graph = source.graph if isinstance(source, Simulator) else crawl.graph
+        _refuse_unread_nodes(graph.nodes, source, None)
 
 
-def _refuse_unread_nodes(nodes: pl.DataFrame, path: object) -> None:
+def _refuse_unread_nodes(nodes: pl.DataFrame, source: Source, given: object) -> None:
     """A table of edges has the column in the file beside it."""
+    path = source.origin[0] if source.origin else given
     where = "its column crawl_status"
     if "crawl_status" not in nodes.columns and isinstance(path, str | os.PathLike):
         table = beside(Path(path).expanduser(), "nodes")

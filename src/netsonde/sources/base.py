@@ -171,6 +171,8 @@ class Source(ABC):
     live: bool = False
     """Whether its calls take real time and count against a real quota."""
     is_simulated: bool = False
+    origin: Any = None
+    """How the command made a simulator, so that it can make it again: the graph's path first."""
     has_groups: bool = False
     """Whether it lists each user's groups and each group's members."""
 

@@ -85,8 +85,6 @@ class Simulator(Source):
     short_pages: float
     seed: int
     groups: Groups | None = None
-    origin: Any = None
-    """How the command made it, so that the command can make it again."""
 
     is_simulated = True
 
