@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from netsonde.crawl.result import Crawl as Crawl
     from netsonde.crawl.resuming import resume as resume
     from netsonde.crawl.sampling import sample as sample
+    from netsonde.crawl.store.recovery import recover as recover
     from netsonde.estimators.accuracy import nmse as nmse
     from netsonde.estimators.estimating import estimate as estimate
     from netsonde.estimators.exact_values import exact as exact
@@ -82,6 +83,7 @@ _HOMES = {
     "plot": "report.plots",
     "plot_comparison": "report.backbones",
     "read_graph": "graph.read",
+    "recover": "crawl.store.recovery",
     "register": "strategies.registry",
     "resume": "crawl.resuming",
     "sample": "crawl.sampling",

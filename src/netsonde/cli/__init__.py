@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -10,7 +11,8 @@ import typer
 
 from netsonde.cli import backbone, closeness, demo, estimate, info, plan, sample, stores, studies
 from netsonde.cli.groups import with_groups
-from netsonde.cli.output import Notes, note
+from netsonde.cli.output import Notes, note, outliving_readers
+from netsonde.crawl.signals import interrupting
 from netsonde.errors import InputError, NetsondeError
 from netsonde.version import __version__
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(demo.demo, info.info, sample.sample, stores.resume, stores.export),
+    *(demo.demo, info.info, sample.sample, stores.resume, stores.export, stores.recover),
     *(
         estimate.estimate,
         plan.plan,
@@ -58,6 +60,17 @@ def main() -> None:
     logger = logging.getLogger("netsonde")
     logger.handlers, logger.propagate = [Notes()], False
     logger.setLevel(logging.INFO)
+    with interrupting(signal.SIGINT) as signals, outliving_readers(signals):
+        try:
+            _run()
+        except BaseException:
+            # Libraries turn an interrupt into errors of their own, as when it kills a worker.
+            if signals:
+                sys.exit(130)
+            raise
+
+
+def _run() -> None:
     try:
         app(prog_name="netsonde")
     except InputError as error:

@@ -38,8 +38,7 @@ def choices(name: str, settings: list[str] | None) -> dict[str, list[str]] | Non
 
 
 def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path | None]) -> None:
-    taken = {path.expanduser().resolve() for path in inputs if path}
-    for target in targets:
-        if target.resolve() in taken:
-            raise InputError(f"That would overwrite {target}. Choose another name.")
-        taken.add(target.resolve())
+    """Refuse a target that is an input, a file that a stored input was made from, or a store."""
+    from netsonde.crawl.store.origins import refuse_overwriting
+
+    refuse_overwriting(targets, [path for path in inputs if path])

@@ -2,8 +2,11 @@
 
 import json
 import logging
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
 
 
 def plain(text: object) -> str:
@@ -20,6 +23,49 @@ class Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
+
+
+class _Lossy:
+    """A stream that, once a write has failed and `may_drop` allows it, discards its text."""
+
+    def __init__(self, stream: TextIO, may_drop: Callable[[], object]) -> None:
+        self._stream, self._may_drop = stream, may_drop
+
+    def write(self, text: str) -> int:
+        with self._dropping():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._dropping():
+            self._stream.flush()
+
+    @contextmanager
+    def _dropping(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError:
+            if not self._may_drop():
+                raise
+            # Or the text in its buffer would fail again at exit, and change the status.
+            with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def outliving_readers(signals: Sequence[int]) -> Iterator[None]:
+    """Keep a closed terminal or pipe from failing a note, or any output after a signal."""
+    out = sys.stdout and _Lossy(sys.stdout, lambda: signals)
+    notes = sys.stderr and _Lossy(sys.stderr, lambda: True)
+    with redirect_stdout(out), redirect_stderr(notes):
+        try:
+            yield
+        finally:
+            if signals and out:
+                out.flush()
 
 
 def print_json(result: Mapping[str, object]) -> None:

@@ -1,4 +1,4 @@
-"""`netsonde resume` and `netsonde export`."""
+"""The commands that take a store: `resume`, `export`, `recover` and `report`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +13,7 @@ from netsonde.cli.progress import working
 from netsonde.cli.reading import Reading
 from netsonde.cli.sources import Connection, Simulation, simulated
 from netsonde.errors import InputError
+from netsonde.wording import counted
 
 Store = Annotated[Path, Argument(metavar="STORE", help="A crawl's store.")]
 
@@ -79,6 +80,22 @@ def export(store: Store, *, output: Output, json: options.Json = False) -> None:
     files = output.write(crawl)
     if json:
         print_json({"files": files, "num_nodes": crawl.num_nodes, "num_edges": crawl.num_edges})
+
+
+def recover(
+    store: Store,
+    *,
+    out: Annotated[Path, Option(metavar="FILE", help="The new store to make, such as new.db.")],
+    json: options.Json = False,
+) -> None:
+    """Copy the pages before a store's damage into a new store, which can be resumed."""
+    from netsonde.crawl.store import recovery
+
+    with working(f"Reading {store}"):
+        pages = recovery.recover(store, out)
+    note(f"Wrote {out}, with the first {counted(pages, 'page')} of {store}.")
+    if json:
+        print_json({"files": [out], "pages": pages})
 
 
 def report(

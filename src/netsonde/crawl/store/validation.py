@@ -1,0 +1,220 @@
+"""Telling sound rows from damaged ones: by checksum, or by structure where there is none."""
+
+import json
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from netsonde.crawl.store.schema import Row, Segment, by_column, checksum
+from netsonde.pages import codes
+from netsonde.pages.api import Api
+from netsonde.pages.budget import Budget
+from netsonde.pages.supply import PROFILE, Array
+from netsonde.sources.entries import KEY, WEIGHT, sizes
+
+_MALFORMED = ValueError, TypeError, LookupError, OverflowError, msgspec.DecodeError
+_Count = Annotated[int, Meta(ge=0, lt=2**31)]
+_Seconds = Annotated[float, Meta(ge=0, lt=1e15)]
+_Blob = bytes | None
+_Page = tuple[
+    _Count,  # page
+    Annotated[int, Meta(ge=0, le=3)],  # kind
+    _Count,  # node
+    Annotated[int, Meta(ge=0, le=codes.MEMBERS)],  # side
+    _Count,  # number
+    Annotated[int, Meta(ge=codes.UNKNOWN)],  # total
+    Annotated[int, Meta(ge=0, lt=len(codes.STATUS_NAMES))],  # status
+    Literal[0, 1],  # last
+    *(_Blob, bytes, _Blob, _Blob),  # next_cursor, keys, profiles, weights
+    *(_Blob, bytes, _Blob, _Blob, _Blob),  # new_ids, described, and three more of JSON
+    *(bytes, _Blob, _Blob),  # steps, walkers, notes
+    *(Annotated[float, Meta(gt=0, lt=1e11)], _Seconds, _Count, _Count),  # fetched_at, and totals
+]
+
+
+class _FollowUp(msgspec.Struct, forbid_unknown_fields=True):
+    pairs: Literal["all", "one_hop", "two_hop"]
+    measure: str | None
+    spacing: int
+
+
+class _Settings(msgspec.Struct):
+    """Those that every store has."""
+
+    source: dict[str, Any]
+    api: dict[str, Any]
+    budget: dict[str, Any]
+    method: str
+    options: dict[str, Any]
+    seed: int
+    max_list: Annotated[int, Meta(ge=1)] | None
+    direction: Literal["both", "out", "in"]
+    within: dict[str, Any] | None
+    directed: bool
+    live: bool
+    own_method: bool
+    own_within: bool
+    whole_lists_only: bool
+    start: list[str | int] | None
+    start_attributes: list[dict[str, Any]]
+    starts: list[str | int]
+    stop_reason: str | None
+    pseudonym_key: str
+    netsonde: str
+    created_at: float
+    inode: int
+    spent: tuple[_Seconds, _Count, _Count] = (0, 0, 0)
+    follow_up: _FollowUp | None = None
+
+
+class _Unread(msgspec.Struct, gc=False):
+    """Any JSON object. Its syntax is checked, and nothing is built of it."""
+
+
+def parsed_settings(rows: Sequence[Row]) -> dict[str, Any] | None:
+    """None if one is not a name with JSON."""
+    try:
+        return {name.decode(): json.loads(text.decode()) for name, text in rows}
+    except (*_MALFORMED, AttributeError):
+        return None
+
+
+def are_settings_well_formed(settings: dict[str, Any]) -> bool:
+    try:
+        found = msgspec.convert(settings, _Settings)
+        Api(**found.api), Budget(**found.budget)
+    except _MALFORMED:
+        return False
+    return found.seed >= 0 and len(found.start or ()) == len(found.start_attributes)
+
+
+def are_segments_well_formed(segments: Sequence[Row], rows: Sequence[Row], starts: int) -> bool:
+    """Of a store whose pages are the sound `rows`."""
+    try:
+        msgspec.convert(segments, list[tuple[_Count, int, _Count | None, _Blob, _Blob, _Blob]])
+        tails = [Segment(*segment) for segment in segments]
+        firsts = [segment.first_page for segment in tails]
+        _require(firsts[:1] == [0] or not (firsts or rows))
+        _require(all(first <= later for first, later in pairwise([*firsts, len(rows)])))
+        steps = [segment.steps or b"" for segment in tails]
+        for details in [tail.walkers for tail in tails], [tail.notes for tail in tails]:
+            _check_lengths(details, sizes(steps), KEY)
+        if (keys := _keys(steps)).size:
+            ids = _item_counts(by_column(rows)["new_ids"], msgspec.Raw).sum()
+            _require(keys.max() < max(ids, starts))
+    except _MALFORMED:
+        return False
+    return True
+
+
+def has_its_checksum(row: Row) -> bool:
+    return bool(checksum(row[:-1]) == row[-1])
+
+
+def count_by_checksum(rows: Sequence[Row]) -> int:
+    """How many rows of format 2 come before the first that is damaged or missing."""
+    bad = (page for page, row in enumerate(rows) if row[0] != page or not has_its_checksum(row))
+    return next(bad, len(rows))
+
+
+def count_by_structure(rows: Sequence[Row], settings: dict[str, Any]) -> int:
+    """How many rows of format 1 come before the first that no crawl can have written."""
+
+    def is_damaged_by(last: int) -> bool:
+        try:
+            _check_pages(rows[: last + 1], settings)
+        except _MALFORMED:
+            return True
+        return False
+
+    # All rows are checked at once, which is quick, and only a damaged store is searched.
+    if not rows or not is_damaged_by(len(rows) - 1):
+        return len(rows)
+    return bisect_left(range(len(rows)), True, key=is_damaged_by)
+
+
+def _check_pages(rows: Sequence[Row], settings: dict[str, Any]) -> None:
+    msgspec.convert(rows, list[_Page], builtin_types=[bytes])
+    columns = by_column(rows)
+    _require(columns["page"] == tuple(range(len(rows))))
+    listed, steps = sizes(columns["keys"]), sizes(columns["steps"])
+    for name, counts, item in (
+        ("keys", listed, KEY),
+        ("profiles", listed, PROFILE),
+        ("weights", listed, WEIGHT),
+        ("described", _item_counts(columns["attributes"], _Unread), KEY),
+        *((name, steps, KEY) for name in ("steps", "walkers", "notes")),
+    ):
+        _check_lengths(columns[name], counts, item)
+    profiles = np.frombuffer(b"".join(filter(None, columns["profiles"])), PROFILE)
+    _require((profiles["counts"] >= 0).all(), profiles["status"] < len(codes.STATUS_NAMES))
+    _require(np.isfinite(np.frombuffer(b"".join(filter(None, columns["weights"])), WEIGHT)))
+    edges = _item_counts(columns["edge_attributes"], _Unread | None)
+    _require((edges == 0) | (edges == listed))
+    _item_counts(columns["opted_out"], str)
+    for cursor in filter(None, columns["next_cursor"]):
+        json.loads(cursor.decode())
+    # Skipping over an object does not check the encoding of its text.
+    for text in filter(None, columns["attributes"] + columns["edge_attributes"]):
+        text.decode()
+    _check_keys(columns, settings)
+
+
+def _check_keys(columns: dict[str, Row], settings: dict[str, Any]) -> None:
+    id_type = str | int | dict[Literal["group"], str | int] if "groups" in settings else str | int
+    named = _item_counts(columns["new_ids"], id_type).cumsum()
+    kind, node, side = (np.array(columns[name]) for name in ("kind", "node", "side"))
+    keys, listed, lists = _keys(columns["keys"]), sizes(columns["keys"]), kind == codes.LIST
+    _require(node < named, _keys(columns["steps"]) < named.repeat(sizes(columns["steps"])))
+    _require(listed[kind == codes.RANDOM] == 1, listed[~lists] > 0)
+    _require(settings["directed"] or side != 1, "groups" in settings or side < codes.GROUPS)
+
+    # Past the starts, ids are numbered as they first appear: among the described, then the listed.
+    blobs = list(map(bytes.__add__, columns["described"], columns["keys"]))
+    starts = min(len(set(settings["start"] or ())), named[0])
+    highest = np.maximum.accumulate(np.concatenate([[starts - 1], _keys(blobs)]))
+    _require(np.diff(highest) <= 1, highest[sizes(blobs).cumsum()] == named - 1)
+
+    # No list holds its owner. Zeroed keys read as the first node, several times in a row, which is
+    # sound only of a source that can repeat a neighbour.
+    _require(keys != np.where(lists, node, -1).repeat(listed))
+    source = settings["source"]
+    is_described = "description" in source.get("arguments", {})
+    if "identity" in source and source["identity"] != "mediawiki" and not is_described:
+        zeros = np.flatnonzero(keys == 0)
+        pages = np.searchsorted(listed.cumsum(), zeros, "right")
+        _require(~((zeros[2:] - zeros[:-2] == 2) & (pages[2:] == pages[:-2]) & lists[pages[2:]]))
+
+    if settings["api"].get("paging") != "offset":
+        earlier: Counter[tuple[int, int]] = Counter()
+        for call in np.flatnonzero(lists).tolist():
+            owner = columns["node"][call], columns["side"][call]
+            if columns["number"][call] > earlier[owner]:
+                raise ValueError
+            earlier[owner] += 1
+
+
+def _keys(blobs: Sequence[bytes]) -> Array:
+    return np.frombuffer(b"".join(blobs), KEY)
+
+
+def _item_counts(texts: Sequence[bytes | None], item: Any) -> Array:
+    """The lengths of JSON lists, whose items must be of that type."""
+    decode = msgspec.json.Decoder(list[item]).decode
+    return np.array([0 if text is None else len(decode(text)) for text in texts], np.int64)
+
+
+def _check_lengths(blobs: Sequence[bytes | None], counts: Array, item: np.dtype[Any]) -> None:
+    lengths = np.array([-1 if blob is None else len(blob) for blob in blobs], np.int64)
+    _require((lengths < 0) | (lengths == counts * item.itemsize))
+
+
+def _require(*conditions: Any) -> None:
+    if not all(map(np.all, conditions)):
+        raise ValueError
