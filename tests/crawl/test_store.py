@@ -14,6 +14,7 @@ from netsonde.strategies.registry import CRAWLERS, RANDOM_ACCESS
 
 from support.mirror import Mirror
 from support.networks import edge_set, social
+from support.stores import as_format_1
 
 API = ns.Api(page_size=3, lookup_batch=4, random_nodes=True)
 
@@ -60,6 +61,8 @@ def test_a_resumed_crawl_equals_an_unbroken_one(method, stops, seed, reveals, wi
     assert opened.graph.nodes.equals(crawl.graph.nodes)
     assert edge_set(crawl.selection) == edge_set(unbroken.selection)
     assert edge_set(opened.selection) == edge_set(unbroken.selection)
+    as_format_1("c.db")
+    assert_same(ns.open_crawl("c.db"), unbroken)
 
 
 def test_no_page_is_asked_for_twice_and_a_smaller_budget_loses_none():
@@ -145,7 +148,7 @@ def test_wrong_stores_and_sources_are_refused():
         "no.db": "no store",
         "text.db": "not a crawl",
         "c.db": "newer",
-        "cut.db": "cut.db",
+        "cut.db": "cut.db is damaged",
     }.items():
         for use in ns.open_crawl, ns.resume:
             with pytest.raises(ns.NetsondeError, match=message):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -30,6 +31,25 @@ for _ in sys.stdin:
         ns.resume(sys.argv[1], calls=int(sys.argv[3]))
         os._exit(0)
     print(os.waitpid(child, 0)[1], flush=True)
+"""
+
+SLOW_EXPORT = """
+import time
+from netsonde import cli
+from netsonde.graph import write
+write._COMPLETE[".graphml"] = lambda graph: (time.sleep(600) for _ in "x")
+cli.main()
+"""
+SLOW_METHOD = """
+import os, time
+def method(crawler):
+    open(f"worker-{os.getpid()}", "w").close()
+    time.sleep(600)
+"""
+SLOW_STUDY = """
+methods = ["slow:method"]
+repeats = 20
+topologies = [{ name = "small", generator = "preferential", nodes = 200 }]
 """
 
 
@@ -92,7 +112,8 @@ def test_a_stored_simulation_resumes_from_its_file(serve, command):
 
 
 @posix
-def test_ctrl_c_prints_the_command_that_resumes(serve, command):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_one_file_and_prints_the_command_that_resumes(serve, command, name):
     fake = serve(Bluesky, edges := follows())
     line = f"sample bluesky --base-url {fake.url} --start u1 --method bfs --rate 5/s --store c.db"
     with started("-m", "netsonde", *line.split(), stderr=subprocess.PIPE) as process:
@@ -100,11 +121,67 @@ def test_ctrl_c_prints_the_command_that_resumes(serve, command):
         assert "running" in command("info c.db")[1]
         assert command("export c.db --out e.csv")[0] == 0
         assert command("resume c.db")[0] == 2
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, name))
         out, notes = process.communicate()
     assert (process.returncode, "interrupted" in out, "Traceback" in notes) == (130, True, False)
     assert "netsonde resume c.db" in notes
+    assert not Path("c.db-wal").exists()
     assert numbered_edges(ns.resume("c.db", rate=None), fake) == set(edges)
+
+
+@posix
+def test_a_closed_terminal_and_its_second_signal_spoil_no_clean_up(serve):
+    fake, (terminal, its_end) = serve(Bluesky, follows()), os.openpty()
+    line = f"sample bluesky --base-url {fake.url} --start u1 --method bfs --rate 5/s --store c.db"
+    command = [sys.executable, "-m", "netsonde", *line.split(), "--out", "e.csv"]
+    with subprocess.Popen(command, stdout=its_end, stderr=its_end) as process:
+        os.close(its_end)
+        wait_for(lambda: len(fake.calls) > 5)
+        os.close(terminal)
+        while process.poll() is None and not Path("e.csv").exists():
+            process.send_signal(signal.SIGHUP)
+            time.sleep(0.001)
+    assert (process.returncode, Path("c.db-wal").exists()) == (130, False)
+    assert ns.open_crawl("c.db").num_edges == ns.read_graph("e.csv", directed=True).num_edges > 0
+
+
+@posix
+def test_a_crawl_under_nohup_outlives_its_terminal(serve):
+    fake = serve(Bluesky, follows())
+    line = f"-m netsonde sample bluesky --base-url {fake.url} --start u1 --method bfs --rate 20/s"
+
+    def nohup():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    with started(*line.split(), "--calls", 20, "--json", preexec_fn=nohup) as process:
+        wait_for(lambda: len(fake.calls) > 3)
+        process.send_signal(signal.SIGHUP)
+        assert (json.load(process.stdout)["calls"], process.wait()) == (20, 0)
+
+
+@posix
+def test_a_terminated_export_leaves_no_file(serve):
+    ns.sample(nx.karate_club_graph(), "bfs", store="c.db")
+    before = set(Path().iterdir())
+    with started("-c", SLOW_EXPORT, "export", "c.db", "--out", "e.graphml") as process:
+        wait_for(lambda: list(Path().glob(".*.part")))
+        process.terminate()
+    assert (process.returncode, set(Path().iterdir())) == (130, before)
+
+
+@posix
+@pytest.mark.parametrize(("name", "send"), [("SIGTERM", "kill"), ("SIGHUP", "killpg")])
+def test_a_signal_to_a_benchmark_leaves_no_worker(serve, name, send):
+    Path("slow.py").write_text(SLOW_METHOD)
+    Path("study.toml").write_text(SLOW_STUDY)
+    line = "-m netsonde benchmark study.toml --out results --workers 2"
+    with started(*line.split(), stderr=subprocess.PIPE, start_new_session=True) as process:
+        wait_for(lambda: len(list(Path().glob("worker-*"))) == 2 or process.poll())
+        getattr(os, send)(process.pid, getattr(signal, name))
+        # The pipes end only when every process that inherited them has.
+        notes = process.communicate(timeout=120)[1]
+    assert (process.returncode, "Traceback" in notes) == (130, False), notes
+    assert "The same command goes on" in notes
 
 
 @posix

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import signal
 import sys
 import sysconfig
 import tempfile
@@ -107,6 +108,7 @@ def _do(key: str, packed: bytes | Path, runs: dict[str, Callable[[Any], Any]]) -
 def _by_joblib(jobs: list[Job], workers: int) -> Iterator[dict[str, Any]]:
     from joblib import Parallel, delayed
 
+    _start_resource_trackers()
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         # joblib replaces a worker whose memory has grown, as it does with each larger graph.
         warnings.filterwarnings("ignore", "A worker stopped while")
@@ -114,6 +116,22 @@ def _by_joblib(jobs: list[Job], workers: int) -> Iterator[dict[str, Any]]:
             Path(folder, shared.key).write_bytes(shared.packed)
         parallel = Parallel(min(workers, len(jobs)), return_as="generator_unordered", batch_size=1)
         yield from parallel(delayed(_do)(s.key, Path(folder, s.key), runs) for s, runs in jobs)
+
+
+def _start_resource_trackers() -> None:
+    """With SIGHUP blocked. They outlive Ctrl-C to clean up after the workers, but not a hang-up."""
+    if sys.platform == "win32":
+        return
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as of_loky
+
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    try:
+        resource_tracker.ensure_running()
+        of_loky.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _on_dask(jobs: list[Job], address: str) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ import re
 import shlex
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +26,18 @@ def is_store(path: str | os.PathLike[str]) -> bool:
         return False
     # SQLite is asked first, since closing a plain file drops the locks that it holds on that file
     # in this process. The id is in the main file from the start, so no WAL or journal matters.
-    try:
-        with closing(connect(path, "ro&immutable=1")) as database:
-            if pragma(database, "application_id") == int.from_bytes(APPLICATION):
-                return True
-            schema = database.execute("SELECT sql FROM sqlite_master").fetchall()
+    with suppress(*SQLITE_ERRORS), closing(connect(path, "ro&immutable=1")) as database:
+        if pragma(database, "application_id") == int.from_bytes(APPLICATION):
+            return True
+        schema = database.execute("SELECT sql FROM sqlite_master").fetchall()
+        if schema or pragma(database, "page_count") <= 1:
             return bool(_MARKS.search(repr(schema).encode()))
-    except SQLITE_ERRORS:
-        with path.open("rb") as file:
-            head = file.read(2**16)
+    with path.open("rb") as file:
+        head = file.read(2**16)
     if head[68:72] == APPLICATION and b"\0" in head[:100]:
         return True
-    return head.startswith((b"\0", b"SQLite format 3")) and bool(_MARKS.search(head))
+    unzeroed = head[:15].partition(b"\0")[0]
+    return b"SQLite format 3".startswith(unzeroed) and bool(_MARKS.search(head))
 
 
 def is_running(path: Path) -> bool:

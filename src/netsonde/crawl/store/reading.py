@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from operator import index
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,13 +116,13 @@ def read_head(database: sqlite3.Connection, path: Path) -> Head:
     damaged = files.damaged(path, "in its settings, before page 0")
     if not 1 <= version <= FORMAT:
         raise damaged
-    rows, segments = table_rows(database, "settings"), table_rows(database, "segments")
+    rows = table_rows(database, "settings")
     checks = [(0, None, None)] if version == 1 else table_rows(database, "checks")
     try:
         ((pages, of_settings, of_segments),) = checks
-        ends = [segment[place] or 0 for segment in segments for place in (0, 2)]
-        pages, segments = max([pages + 0, *ends]), [Segment(*segment) for segment in segments]
-    except (ValueError, TypeError, LookupError):
+        segments = [Segment(*row) for row in table_rows(database, "segments")]
+        pages = max([index(pages), *(max(s.first_page, s.tail_page or 0) for s in segments)])
+    except (ValueError, TypeError):
         raise damaged from None
     settings = validation.parsed_settings(rows)
     if (

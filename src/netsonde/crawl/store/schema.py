@@ -6,6 +6,7 @@ docs/store.md describes the format. Any change to it needs a new `FORMAT` and a 
 import sqlite3
 import zlib
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -94,8 +95,9 @@ def table_rows(database: sqlite3.Connection, table: str) -> list[Row]:
 
 
 def by_column(rows: Sequence[Row]) -> dict[str, Row]:
-    columns = list(zip(*rows, strict=True)) or [()] * len(COLUMNS)
-    return dict(zip(COLUMNS, columns, strict=False))
+    # `zip` would make an iterator for each row, which keeps the garbage collector busy.
+    values, width = tuple(chain.from_iterable(rows)), len(rows[0]) if rows else 1
+    return {name: values[place::width] for place, name in enumerate(COLUMNS)}
 
 
 def packed_backup(settings: dict[str, Any], segments: Sequence[Row], size: int) -> bytes:

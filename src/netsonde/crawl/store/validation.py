@@ -2,16 +2,16 @@
 
 import json
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 from msgspec import Meta
 
-from netsonde.crawl.store.schema import Row, Segment, by_column, checksum
+from netsonde.crawl.store.schema import COLUMNS, Row, Segment, by_column, checksum
 from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.pages.budget import Budget
@@ -22,20 +22,19 @@ _MALFORMED = ValueError, TypeError, LookupError, OverflowError, msgspec.DecodeEr
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 _Seconds = Annotated[float, Meta(ge=0, lt=1e15)]
 _Blob = bytes | None
-_Page = tuple[
-    _Count,  # page
-    Annotated[int, Meta(ge=0, le=3)],  # kind
-    _Count,  # node
-    Annotated[int, Meta(ge=0, le=codes.MEMBERS)],  # side
-    _Count,  # number
-    Annotated[int, Meta(ge=codes.UNKNOWN)],  # total
-    Annotated[int, Meta(ge=0, lt=len(codes.STATUS_NAMES))],  # status
-    Literal[0, 1],  # last
-    *(_Blob, bytes, _Blob, _Blob),  # next_cursor, keys, profiles, weights
-    *(_Blob, bytes, _Blob, _Blob, _Blob),  # new_ids, described, and three more of JSON
-    *(bytes, _Blob, _Blob),  # steps, walkers, notes
-    *(Annotated[float, Meta(gt=0, lt=1e11)], _Seconds, _Count, _Count),  # fetched_at, and totals
-]
+_COLUMN_TYPES: dict[str, Any] = {
+    **dict.fromkeys(COLUMNS, _Blob),
+    **dict.fromkeys(["page", "node", "number", "failures", "extra_calls"], _Count),
+    **dict.fromkeys(["keys", "described", "steps"], bytes),
+    "kind": Annotated[int, Meta(ge=0, le=codes.RANDOM)],
+    "side": Annotated[int, Meta(ge=0, le=codes.MEMBERS)],
+    "total": Annotated[int, Meta(ge=codes.UNKNOWN)],
+    "status": Annotated[int, Meta(ge=0, le=codes.OPTED_OUT)],
+    "last": Literal[0, 1],
+    "fetched_at": Annotated[float, Meta(gt=0, lt=1e11)],
+    "seconds": _Seconds,
+}
+"""In format 1."""
 
 
 class _FollowUp(msgspec.Struct, forbid_unknown_fields=True):
@@ -106,7 +105,9 @@ def are_segments_well_formed(segments: Sequence[Row], rows: Sequence[Row], start
         for details in [tail.walkers for tail in tails], [tail.notes for tail in tails]:
             _check_lengths(details, sizes(steps), KEY)
         if (keys := _keys(steps)).size:
-            ids = _item_counts(by_column(rows)["new_ids"], msgspec.Raw).sum()
+            ids = _item_counts(
+                list(map(itemgetter(COLUMNS.index("new_ids")), rows)), msgspec.Raw
+            ).sum()
             _require(keys.max() < max(ids, starts))
     except _MALFORMED:
         return False
@@ -140,8 +141,9 @@ def count_by_structure(rows: Sequence[Row], settings: dict[str, Any]) -> int:
 
 
 def _check_pages(rows: Sequence[Row], settings: dict[str, Any]) -> None:
-    msgspec.convert(rows, list[_Page], builtin_types=[bytes])
     columns = by_column(rows)
+    for name, kind in _COLUMN_TYPES.items():
+        msgspec.convert(columns[name], list[kind], builtin_types=[bytes])  # type: ignore[valid-type]
     _require(columns["page"] == tuple(range(len(rows))))
     listed, steps = sizes(columns["keys"]), sizes(columns["steps"])
     for name, counts, item in (
@@ -172,7 +174,9 @@ def _check_keys(columns: dict[str, Row], settings: dict[str, Any]) -> None:
     kind, node, side = (np.array(columns[name]) for name in ("kind", "node", "side"))
     keys, listed, lists = _keys(columns["keys"]), sizes(columns["keys"]), kind == codes.LIST
     _require(node < named, _keys(columns["steps"]) < named.repeat(sizes(columns["steps"])))
-    _require(listed[kind == codes.RANDOM] == 1, listed[~lists] > 0)
+    number = np.array(columns["number"])
+    _require(lists | ((node == 0) & (number == 0) & (listed > 0)), side[kind == codes.LOOKUP] == 0)
+    _require(listed[kind == codes.RANDOM] == 1, side[kind == codes.RANDOM] % codes.GROUPS == 0)
     _require(settings["directed"] or side != 1, "groups" in settings or side < codes.GROUPS)
 
     # Past the starts, ids are numbered as they first appear: among the described, then the listed.
@@ -192,12 +196,11 @@ def _check_keys(columns: dict[str, Row], settings: dict[str, Any]) -> None:
         _require(~((zeros[2:] - zeros[:-2] == 2) & (pages[2:] == pages[:-2]) & lists[pages[2:]]))
 
     if settings["api"].get("paging") != "offset":
-        earlier: Counter[tuple[int, int]] = Counter()
-        for call in np.flatnonzero(lists).tolist():
-            owner = columns["node"][call], columns["side"][call]
-            if columns["number"][call] > earlier[owner]:
-                raise ValueError
-            earlier[owner] += 1
+        # A cursor leads to a page only from those before it.
+        owners = (node * (codes.MEMBERS + 1) + side)[lists]
+        order = np.argsort(owners, kind="stable")
+        earlier = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+        _require(number[lists][order] <= earlier)
 
 
 def _keys(blobs: Sequence[bytes]) -> Array:
@@ -206,13 +209,16 @@ def _keys(blobs: Sequence[bytes]) -> Array:
 
 def _item_counts(texts: Sequence[bytes | None], item: Any) -> Array:
     """The lengths of JSON lists, whose items must be of that type."""
+    if texts.count(None) == len(texts):
+        return np.zeros(len(texts), np.int64)
     decode = msgspec.json.Decoder(list[item]).decode
     return np.array([0 if text is None else len(decode(text)) for text in texts], np.int64)
 
 
 def _check_lengths(blobs: Sequence[bytes | None], counts: Array, item: np.dtype[Any]) -> None:
-    lengths = np.array([-1 if blob is None else len(blob) for blob in blobs], np.int64)
-    _require((lengths < 0) | (lengths == counts * item.itemsize))
+    if blobs.count(None) < len(blobs):
+        lengths = np.array([-1 if blob is None else len(blob) for blob in blobs], np.int64)
+        _require((lengths < 0) | (lengths == counts * item.itemsize))
 
 
 def _require(*conditions: Any) -> None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -27,7 +27,7 @@ _UPDATE = (
     f"UPDATE pages SET ({', '.join(COLUMNS[1:])}, checksum) = ({', '.join(_PLACES[1:])}) "
     "WHERE page = ?"
 )
-_AS_STORED = [
+_AS_STORED: list[tuple[int, Callable[[Any], object]]] = [
     *((COLUMNS.index(name), str.encode) for name in JSON_COLUMNS),
     *((COLUMNS.index(name), float) for name in ("fetched_at", "seconds")),
     (COLUMNS.index("last"), int),
@@ -127,7 +127,7 @@ class Store:
             pages = self._described.pages_of(keys, self._database)
             settings = _settings(self._database, "start", "start_attributes")
         starts = zip(settings.get("start") or (), settings.get("start_attributes", ()), strict=True)
-        kept = [{} if node in ids else values for node, values in starts]
+        kept: list[Any] = [{} if node in ids else values for node, values in starts]
         has_start = kept != settings.get("start_attributes", [])
         if not (pages or has_start):
             return
