@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -60,7 +59,7 @@ def main() -> None:
     logger = logging.getLogger("netsonde")
     logger.handlers, logger.propagate = [Notes()], False
     logger.setLevel(logging.INFO)
-    with interrupting(signal.SIGINT) as signals, outliving_readers(signals):
+    with interrupting(ctrl_c=True) as signals, outliving_readers(signals):
         try:
             _run()
         except BaseException:

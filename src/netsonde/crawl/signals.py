@@ -7,14 +7,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 _NAMES = "SIGTERM", "SIGHUP"
 _SECONDS_TO_CLEAN_UP = 10
 
 
 @contextmanager
-def interrupting(*also: signal.Signals) -> Iterator[list[int]]:
-    """Raise KeyboardInterrupt on these signals too. Gives the list of those that have come.
+def interrupting(ctrl_c: bool = False) -> Iterator[list[int]]:
+    """Raise KeyboardInterrupt on both. Gives the signals received, with SIGINT if `ctrl_c`.
 
     A signal that the program handles or ignores is left alone, as all are outside the main thread.
     """
@@ -32,12 +33,11 @@ def interrupting(*also: signal.Signals) -> Iterator[list[int]]:
             quiet_until = time.monotonic() + _SECONDS_TO_CLEAN_UP
             raise KeyboardInterrupt
 
-    numbers = [*also, *(getattr(signal, name) for name in _NAMES if hasattr(signal, name))]
+    defaults: dict[int, Any] = {signal.SIGINT: signal.default_int_handler} if ctrl_c else {}
+    defaults |= {getattr(signal, name): signal.SIG_DFL for name in _NAMES if hasattr(signal, name)}
+    is_main = threading.current_thread() is threading.main_thread()
     usual = {
-        number: handler
-        for number in numbers
-        if (handler := signal.getsignal(number)) in (signal.SIG_DFL, signal.default_int_handler)
-        and threading.current_thread() is threading.main_thread()
+        n: default for n, default in defaults.items() if is_main and signal.getsignal(n) == default
     }
     try:
         for number in usual:

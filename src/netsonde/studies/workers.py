@@ -124,7 +124,7 @@ def _start_resource_trackers() -> None:
         return
     from multiprocessing import resource_tracker
 
-    from joblib.externals.loky.backend import resource_tracker as of_loky
+    import joblib.externals.loky.backend.resource_tracker as of_loky  # type: ignore[import-untyped]
 
     usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
     try:
