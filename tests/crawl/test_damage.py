@@ -171,7 +171,7 @@ def test_a_setting_may_be_edited_by_sql_but_not_by_damage():
 @pytest.mark.parametrize("format", [1, 2])
 def test_a_truncated_store_gives_its_share_of_pages_without_the_top_of_its_tree(format):
     source = wordy(size=20)
-    sound = ns.sample(source, "bfs", 1, calls=1500, store="c.db")
+    sound = ns.sample(source, "rw", 1, seed=1, calls=1500, store="c.db")
     if format == 1:
         as_format_1("c.db")
     data = Path("c.db").read_bytes()
@@ -226,10 +226,10 @@ def test_format_1_is_read_unchanged_and_migrated_by_a_writer(name):
     assert everything(ns.open_crawl("c.db")) == everything(sound)
 
 
-def test_format_1_may_repeat_a_neighbor():
-    lists = {"a": ["b"], "b": ["a"] * 20}
+def test_format_1_may_repeat_a_neighbor_and_hold_unusual_settings():
+    lists = {"a": [2**70], 2**70: ["a"] * 20}
     source = ns.from_function(lambda request: ns.Page(lists[request.node]))
-    ns.sample(source, "bfs", ["a", "a"], store="c.db")
+    ns.sample(source, "bfs", ["a", "a"], seed=2**100, within=set(lists), store="c.db")
     as_format_1("c.db")
     assert ns.open_crawl("c.db").num_edges == 1
 

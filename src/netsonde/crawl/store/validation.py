@@ -54,7 +54,7 @@ class _Settings(msgspec.Struct):
     seed: int
     max_list: Annotated[int, Meta(ge=1)] | None
     direction: Literal["both", "out", "in"]
-    within: dict[str, Any] | None
+    within: dict[str, Any] | list[str] | None
     directed: bool
     live: bool
     own_method: bool
@@ -105,10 +105,8 @@ def are_segments_well_formed(segments: Sequence[Row], rows: Sequence[Row], start
         for details in [tail.walkers for tail in tails], [tail.notes for tail in tails]:
             _check_lengths(details, sizes(steps), KEY)
         if (keys := _keys(steps)).size:
-            ids = _item_counts(
-                list(map(itemgetter(COLUMNS.index("new_ids")), rows)), msgspec.Raw
-            ).sum()
-            _require(keys.max() < max(ids, starts))
+            new_ids = list(map(itemgetter(COLUMNS.index("new_ids")), rows))
+            _require(keys.max() < max(_item_counts(new_ids, msgspec.Raw).sum(), starts))
     except _MALFORMED:
         return False
     return True
