@@ -75,7 +75,9 @@ def main():
         fake.calls.clear()
         held += [each["low"] <= truth <= each["high"] for each in found]
         shown = "{value:.3f} ({low:.3f} to {high:.3f}), reliable: {reliable}".format
-        print(seed, shown(**found[0]), f"| full at call {stopped_at}:", shown(**found[1]), flush=True)
+        print(
+            seed, shown(**found[0]), f"| full at call {stopped_at}:", shown(**found[1]), flush=True
+        )
     print(f"Covered in {held[0]} of {given.runs}, and in {held[1]} after a full disk.")
 
 

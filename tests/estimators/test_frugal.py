@@ -224,7 +224,9 @@ def test_a_count_of_any_size_may_be_too_low(name, fault):
     runs = [
         ns.estimate(mirror.source, "mean_degree", start=4999, calls=1200, seed=s) for s in range(4)
     ]
-    assert all(run.crawl._pages.notes[run.crawl.steps // 4] >> TRUST_SHIFT & 3 == WHOLE for run in runs)
+    assert all(
+        run.crawl._pages.notes[run.crawl.steps // 4] >> TRUST_SHIFT & 3 == WHOLE for run in runs
+    )
     truth = 2 * many_follows().num_edges / 5000
     assert sum(run.low < truth < run.high for run in runs) >= 3
 

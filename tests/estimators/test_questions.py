@@ -322,7 +322,9 @@ def test_homophily_is_of_neighbours_with_the_baseline_beside_it():
     truth = ns.exact(network, "homophily", attribute="block")
     assert (truth.value, truth.related["baseline"].value) == pytest.approx((alike, chance))
     for method in "frugal", "nbrw", "uvs":
-        found = ns.estimate(network, "homophily", attribute="block", method=method, calls=700, seed=1)
+        found = ns.estimate(
+            network, "homophily", attribute="block", method=method, calls=700, seed=1
+        )
         assert found.low < alike < found.high
         assert found.related["baseline"].low < chance < found.related["baseline"].high
     by_block = ns.exact(network, "homophily", attribute="block", by="block").related["baseline"]

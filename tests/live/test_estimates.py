@@ -244,7 +244,11 @@ def test_a_store_of_format_1_that_dropped_them_says_so(serve):
 
 @pytest.mark.parametrize(
     ("kind", "field", "listed"),
-    [(Bluesky, "followersCount", 100), (GitHub, "followers", 100), (Mastodon, "followers_count", 80)],
+    [
+        (Bluesky, "followersCount", 100),
+        (GitHub, "followers", 100),
+        (Mastodon, "followers_count", 80),
+    ],
 )
 @pytest.mark.parametrize(("more", "status"), [(150, "incomplete"), (4, "explored")])
 def test_a_list_that_ends_on_a_full_page_far_below_its_count(

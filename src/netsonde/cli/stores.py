@@ -29,6 +29,12 @@ def resume(
     retry: Annotated[
         bool, Option("--retry", help="Try again the accounts whose servers did not answer.")
     ] = False,
+    only_profiles: Annotated[
+        bool,
+        Option(
+            "--only-profiles", help="Crawl no further, but fetch the profiles that are lacking."
+        ),
+    ] = False,
     method: Annotated[
         str | None, Option(metavar="NAME", help="Your own module:function, if the crawl used one.")
     ] = None,
@@ -61,6 +67,7 @@ def resume(
             progress=progress,
             skip=skip,
             retry=retry,
+            only_profiles=only_profiles,
             **limits,
             **connection.arguments(),
         ),

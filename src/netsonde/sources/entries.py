@@ -121,11 +121,11 @@ class Descriptions:
     def __init__(self) -> None:
         self._by_key: dict[int, dict[str, Any]] = {}
         self._described: Sequence[bytes] = ()
-        self._texts: Sequence[str] = ()
+        self._texts: Sequence[bytes] = ()
         self._entry_of: Array = np.empty(0, np.int64)
         """By key: the latest stored entry that describes it, until that is parsed; else -1."""
 
-    def load(self, described: Sequence[bytes], texts: Sequence[str], nodes: int) -> None:
+    def load(self, described: Sequence[bytes], texts: Sequence[bytes], nodes: int) -> None:
         self._described, self._texts, self._entry_of = described, texts, np.full(nodes, -1)
         entries = np.repeat(np.arange(len(described)), sizes(described))
         np.maximum.at(self._entry_of, np.frombuffer(b"".join(described), KEY), entries)
