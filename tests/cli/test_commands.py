@@ -135,7 +135,8 @@ def test_only_the_first_run_compiles_and_only_what_it_uses(tmp_path):
     assert "Compiling" in first.stderr
     assert "Compiling" not in second.stderr
     assert sorted(cache.rglob("*.nbc")) == kernels
-    assert {kernel.name.split(".")[0] for kernel in kernels} == {"adjacency", "steps", "bfs"}
+    modules = {kernel.name.split(".cpython")[0].split(".")[-2] for kernel in kernels}
+    assert modules == {"adjacency", "steps", "bfs"}
 
 
 @needs_data
