@@ -6,10 +6,11 @@ from typing import Any
 import polars as pl
 
 from netsonde import checks
-from netsonde.backbones.measures import Covariates, Measures
+from netsonde.backbones.measures import Covariates, Measures, next_period
 from netsonde.backbones.names import METHODS
 from netsonde.backbones.result import network_of, scored
 from netsonde.errors import InputError
+from netsonde.graph.listing import Column
 
 FRACTIONS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1)
 _ONE_SIZE = ("mst", "ultrametric")
@@ -22,6 +23,7 @@ def compare_backbones(
     graph: object,
     methods: Sequence[str] | None = None,
     *,
+    weight: Column | None = None,
     fractions: Iterable[float] = FRACTIONS,
     edges: Iterable[int] = (),
     truth: object = None,
@@ -36,9 +38,11 @@ def compare_backbones(
 
     Args:
         methods: By default all, but on large graphs `hss` samples roots and `metric` is left out.
+        weight: As in `backbone`. It applies to `later` too.
         progress: Called with each method's name as it starts.
     """
-    network = network_of(graph, bipartite)
+    network = network_of(graph, weight, bipartite)
+    later = next_period(later, graph, network.graph, weight)
     measures, size = Measures(network, truth, covariates, later), len(network.links.weights)
     sizes: list[dict[str, Any]] = [
         {"fraction": checks.share("fraction", share)} for share in checks.one_or_more(fractions)

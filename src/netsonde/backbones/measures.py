@@ -3,10 +3,10 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,9 @@ from netsonde.backbones.result import network_of
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
-from netsonde.graph.read import read_graph
+from netsonde.graph.listing import Column
+from netsonde.graph.values import is_from
+from netsonde.graph.weights import refuse_unnamed_weights
 from netsonde.graph.writers.text import node_names, plain
 from netsonde.wording import counted
 
@@ -28,6 +30,7 @@ def measure_backbone(
     kept: object,
     graph: object,
     *,
+    weight: Column | None = None,
     truth: object = None,
     covariates: Covariates | None = None,
     later: object = None,
@@ -39,24 +42,60 @@ def measure_backbone(
     Args:
         kept: The backbone, from `keep`.
         graph: The network that it is of.
+        weight: As in `backbone`. It applies to `later` too.
         truth: The true backbone, for `recovery`.
         covariates: Edge attributes that predict the weight, for `quality`: names, `log(name)`, or
             Polars expressions.
         later: The next period, for `stability`: a graph, or the edge attribute with its weights.
     """
-    measures = Measures(network_of(graph), truth, covariates, later)
-    return measures.of(measures.weights_in(measures.read(kept)) > 0)
+    network = network_of(graph, weight)
+    later = next_period(later, graph, network.graph, weight)
+    measures = Measures(network, truth, covariates, later)
+    return measures.of(measures.weights_in(_read(kept, network.directed)) > 0)
+
+
+def _read(given: object, directed: bool, weight: Column | None = None) -> Graph:
+    """A file or a table takes the direction given. Any other graph has its own."""
+    table = isinstance(given, pl.DataFrame | pl.LazyFrame) or is_from("pandas", "DataFrame", given)
+    takes = table or isinstance(given, str | os.PathLike)
+    return as_graph(given, directed=directed if takes else None, weight=weight)
+
+
+def next_period(
+    later: object,
+    origin: object,
+    graph: Graph,
+    weight: Column | None,
+    read: Callable[[Any, bool, Column | None], Graph] = _read,
+) -> Graph | str | None:
+    """`later` as a graph, or as an edge attribute of the graph that was read from `origin`."""
+    if later is None:
+        return None
+    if isinstance(later, str) and (later in graph.edges or not Path(later).exists()):
+        checks.one_of("file or edge attribute", later, graph.edges.columns)
+        # The attribute holds only the first of the rows whose weights were added up.
+        return read(origin, graph.directed, later) if graph.summed else later
+    if not (isinstance(later, Graph) and later.weighted):
+        later = read(later, graph.directed, weight)
+    refuse_unnamed_weights(later)
+    return later
 
 
 class Measures:
     def __init__(
-        self, network: Network, truth: object, covariates: Covariates | None, later: object
+        self,
+        network: Network,
+        truth: object,
+        covariates: Covariates | None,
+        later: Graph | str | None,
     ) -> None:
         self._network, self._links = network, network.links
         self._linked = self._nodes_of(np.ones(len(self._links.weights), bool))
         self._truth = self._predictors = self._later = None
         if truth is not None:
-            true = network_of(self.read(truth))
+            given = _read(truth, network.directed)
+            # Its weights only tell which edges are absent, so it needs none.
+            true = network_of(given, weight=given.weighted)
             self._truth = self.weights_in(true.graph) > 0, len(true.links.weights)
         if listed := checks.one_or_more(covariates):
             self._predictors = np.stack(list(map(self._column, listed)), axis=1)
@@ -65,16 +104,10 @@ class Measures:
                     "Quality leaves out %s with a missing or infinite covariate.",
                     counted(int(lacking), "edge"),
                 )
-        if isinstance(later, str) and (later in network.graph.edges or not Path(later).exists()):
-            checks.one_of("file or edge attribute", later, network.graph.edges.columns)
-            if network.graph.summed:
-                raise InputError(
-                    f"Repeated rows had their weights added up, and not their {later!r}. Give the "
-                    f"next period as a graph: read the file again with weight={later!r}."
-                )
+        if isinstance(later, str):
             self._later = self._column(later)
         elif later is not None:
-            self._later = self.weights_in(self.read(later))
+            self._later = self.weights_in(later)
 
     def of(self, kept: Array) -> dict[str, float | None]:
         count, weights = int(np.count_nonzero(kept)), self._links.weights
@@ -95,12 +128,6 @@ class Measures:
             correlation = pair.select(pl.corr("now", "later", method="spearman")).item()
             found["stability"] = _ratio(correlation, 1)
         return found
-
-    def read(self, given: object) -> Graph:
-        """A file has the direction of the network."""
-        if isinstance(given, str | os.PathLike):
-            return read_graph(given, directed=self._network.directed)
-        return as_graph(given)
 
     def weights_in(self, other: Graph) -> Array:
         """By link: its weight in the other graph, where an absent edge weighs nothing."""

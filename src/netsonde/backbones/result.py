@@ -18,7 +18,9 @@ from netsonde.backbones.nc_score import check_weights
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
+from netsonde.graph.listing import Column
 from netsonde.graph.summary import is_bipartite
+from netsonde.graph.weights import refuse_unnamed_weights
 from netsonde.wording import counted
 
 _ALPHA = 0.05
@@ -26,7 +28,12 @@ _BY_COUNTS = ("nc", "mlf", "polya")
 
 
 def backbone(
-    graph: object, method: str = "nc", *, bipartite: bool | None = None, **options: Any
+    graph: object,
+    method: str = "nc",
+    *,
+    weight: Column | None = None,
+    bipartite: bool | None = None,
+    **options: Any,
 ) -> "Backbone":
     """Score every edge of a graph.
 
@@ -34,15 +41,19 @@ def backbone(
         graph: A `Graph`, or anything `as_graph` accepts.
         method: `nc`, `disparity`, `hss`, `doubly_stochastic`, `polya`, `mst`, `naive`, `mlf`,
             `lans`, `metric` or `ultrametric`.
+        weight: As in `read_graph`. It is needed if a column holds numbers and none is `weight`.
         bipartite: Whether edges can only join two sides. By default, whether every edge joins two
             values of the node attribute `bipartite`.
         options: The method's own, such as `roots=500` for `hss`.
     """
-    return scored(network_of(graph, bipartite), method, options)
+    return scored(network_of(graph, weight, bipartite), method, options)
 
 
-def network_of(graph: object, bipartite: bool | None = None) -> Network:
-    graph = as_graph(graph)
+def network_of(
+    graph: object, weight: Column | None = None, bipartite: bool | None = None
+) -> Network:
+    graph = as_graph(graph, weight=weight)
+    refuse_unnamed_weights(graph)
     if graph.weights is not None:
         check_weights(graph.weights, graph.name_edge, "A backbone")
     if graph.summed and graph.summed.negative_rows:

@@ -1,7 +1,5 @@
 """`netsonde backbone`."""
 
-import re
-import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,11 +11,12 @@ from netsonde.backbones.names import CORRECTIONS, METHODS
 from netsonde.cli import options
 from netsonde.cli.output import note, print_facts, print_json, print_table
 from netsonde.cli.progress import working
-from netsonde.cli.reading import Reading
+from netsonde.cli.reading import Reading, naming_flags
 from netsonde.errors import InputError
 from netsonde.wording import figure
 
 if TYPE_CHECKING:
+    from netsonde.backbones.edges import Network
     from netsonde.graph.core import Graph
 
 _COMPARED_FRACTION = 0.1
@@ -58,18 +57,18 @@ class Judging:
 
     def arguments(self, file: str, graph: "Graph", reading: Reading) -> dict[str, Any]:
         """The next period's file is read like the first."""
-        later: object = self.later
-        if self.later and self.later not in graph.edges.columns and Path(self.later).exists():
-            later = reading.graph(self.later)
-        elif self.later in graph.edges.columns and graph.summed:
-            later = replace(reading, weight=self.later).graph(file)
+        from netsonde.backbones.measures import next_period
+
+        def read(path: str, directed: bool, weight: Any) -> "Graph":
+            return replace(reading, directed=directed, weight=weight).graph(path)
+
         plain = replace(
             reading, directed=graph.directed, attributes=None, weight=None, columns=None
         )
         return {
             "truth": self.truth and plain.graph(str(self.truth)),
             "covariates": self.covariates and [name.strip() for name in self.covariates.split(",")],
-            "later": later,
+            "later": next_period(self.later, file, graph, reading.weight, read),
         }
 
 
@@ -102,7 +101,7 @@ def backbone(
     json: options.Json = False,
 ) -> None:
     """Keep the edges of a weighted network that matter."""
-    from netsonde.backbones.result import check_cut
+    from netsonde.backbones.result import check_cut, network_of
     from netsonde.graph.write import check_table_target, check_target
     from netsonde.report.pictures import check_picture_target
 
@@ -122,32 +121,17 @@ def backbone(
     options.refuse_overwriting(targets, inputs)
 
     graph = reading.graph(file)
-    numbers = [] if graph.weighted or reading.weight is not None else _possible_weights(graph)
-    if numbers:
-        raise InputError(
-            f"No column is called 'weight'. Name the weights, such as --weight "
-            f"{shlex.quote(numbers[0])}, or give --weight none."
-        )
-    judged = judging.arguments(file, graph, reading)
+    with naming_flags():
+        network = network_of(graph, bipartite=settings.pop("bipartite", None))
+        judged = judging.arguments(file, graph, reading)
     if compare:
-        _compare(graph, methods, cut, judged, out, plot, json)
+        _compare(network, methods, cut, judged, out, plot, json)
     else:
-        _extract(graph, (methods or ["nc"])[0], settings, cut, judged, out, scores, json)
-
-
-def _possible_weights(graph: "Graph") -> list[str]:
-    columns = graph.edges.head(1000)[:, 3:]
-    return [
-        column.name
-        for column in columns
-        if not re.fullmatch(r"(?i)(edge.?)?id|index|label|date|time.*|year|column_\d+", column.name)
-        and column.count()
-        and all(re.fullmatch(r"\d[\d.,\s]*(e.*)?", str(cell)) for cell in column.drop_nulls())
-    ]
+        _extract(network, (methods or ["nc"])[0], settings, cut, judged, out, scores, json)
 
 
 def _extract(
-    graph: "Graph",
+    network: "Network",
     method: str,
     settings: dict[str, Any],
     cut: Cut,
@@ -161,7 +145,6 @@ def _extract(
     from netsonde.graph.write import write_table
 
     with working(f"Scoring by {method}"):
-        network = result.network_of(graph, settings.pop("bipartite", None))
         measures = Measures(network, **judged)
         scored = result.scored(network, method, settings)
         marks, notes = scored.cut(**vars(cut))
@@ -174,14 +157,14 @@ def _extract(
     if files:
         note(f"Wrote {' and '.join(map(str, files))}.")
     if json:
-        sizes = {"num_nodes": graph.num_nodes, "num_edges": found["edges"]}
+        sizes = {"num_nodes": network.count, "num_edges": found["edges"]}
         more = {"error_bound": scored.error_bound, "notes": notes, "files": files}
         print_json({"method": method, **sizes, **found, **more})
         return
     count, _ = found.pop("edges"), found.pop("fraction")
     print_facts(
         {
-            "Method": method + ", as bipartite" * (network.two_sided and not graph.directed),
+            "Method": method + ", as bipartite" * (network.two_sided and not network.directed),
             "Edges": f"{count:,} of {scored.num_edges:,}",
             **{
                 name.replace("_", " ").capitalize(): figure(value, 3)
@@ -193,7 +176,7 @@ def _extract(
 
 
 def _compare(
-    graph: "Graph",
+    network: "Network",
     methods: list[str],
     cut: Cut,
     judged: dict[str, Any],
@@ -202,17 +185,16 @@ def _compare(
     json: bool,
 ) -> None:
     from netsonde.backbones.comparison import compare_backbones
-    from netsonde.backbones.result import network_of
     from netsonde.graph.write import write_table
     from netsonde.report.backbones import plot_comparison
 
     size = cut.edges
     if size is None:
         share = _COMPARED_FRACTION if cut.fraction is None else cut.fraction
-        size = int(share * len(network_of(graph).links.weights) + 0.5)
+        size = int(share * len(network.links.weights) + 0.5)
     with working("Comparing") as status:
         table = compare_backbones(
-            graph,
+            network.graph,
             methods,
             edges=[size],
             progress=lambda name: setattr(status, "text", f"Scoring by {name}"),

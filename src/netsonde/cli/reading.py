@@ -1,6 +1,9 @@
 """The options for reading a graph file."""
 
 import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,19 +65,29 @@ class Reading:
         """Read the file, and say how it was read."""
         from netsonde.graph.read import read_graph
 
-        with working(f"Reading {path}"):
-            try:
-                graph = read_graph(path, **self.arguments())
-            except InputError as error:
-                raise InputError(_with_flags(str(error))) from None
+        with working(f"Reading {path}"), naming_flags():
+            graph = read_graph(path, **self.arguments())
         for line in graph.notes:
             note(_with_flags(line))
         return graph
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Rewords the library's errors, so that they name the command's options."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_with_flags(str(error))) from None
 
 
 def _with_flags(text: str) -> str:
     """The library's hints name its keywords."""
     text = text.replace("weight=False", "--weight none").replace("directed=True", "--directed")
     text = text.replace(" (--format)", "")
-    hint = r" (weight|columns|format|encoding|separator)=(?:['\"](\w+)['\"])?"
-    return re.sub(hint, lambda found: f" --{found[1]} {found[2] or ''}".rstrip(), text)
+    hint = r" (weight|columns|format|encoding|separator)=(?:(['\"])(.+?)\2)?"
+    return re.sub(
+        hint,
+        lambda found: f" --{found[1]}" + (f" {shlex.quote(found[3])}" if found[3] else ""),
+        text,
+    )

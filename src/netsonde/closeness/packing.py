@@ -52,7 +52,7 @@ def pack_edges(
     if not isinstance(edges, str | os.PathLike):
         if (columns, header, separator, encoding) != (None,) * 4:
             raise InputError("columns, header, separator and encoding apply to text files.")
-        graph = as_graph(edges, directed=directed)
+        graph = as_graph(edges, directed=directed, weight=False)
         keys = edge_file.arcs(graph.sources, graph.targets, graph.directed, reverse)
         replace_files({path: edge_file.encoded(graph.nodes["id"], graph.directed, [keys])})
         return path

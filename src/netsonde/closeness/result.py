@@ -167,7 +167,8 @@ def _lists(graph: object, reverse: bool, notes: list[str]) -> Lists:
     if isinstance(graph, Crawl):
         graph = graph.graph
         notes.append("This describes the crawl's sample, not the network that it came from.")
-    graph = as_graph(graph)
+    if not isinstance(graph, Graph):
+        graph = as_graph(graph, weight=False)
     if graph.weighted:
         notes.append("Distances count hops; the weights are not used.")
     return lists_of(graph, reverse)

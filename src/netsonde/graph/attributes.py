@@ -122,6 +122,8 @@ def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> G
         edge_attributes=graph.edge_attributes,
         notes=[*graph.notes, *notes],
         summed=graph.summed,
+        merged=graph.merged,
+        weights_from=graph.weights_from,
     )
 
 

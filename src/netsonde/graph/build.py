@@ -1,6 +1,7 @@
 """From a listing to a graph: the rules for direction, weights and repeats, for every input."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -28,7 +29,8 @@ def build(listing: Listing, directed: bool | None = None, weight: Column | None 
         targets = listing.targets.to_numpy().astype(np.int32)
     else:
         ids, sources, targets = number_ends(listing.sources, listing.targets, listing.ids)
-    weights, columns, counting = _weights(listing, weight, notes)
+    weights, columns, weights_from = _weights(listing, weight, notes)
+    counting = weights_from == "count" and all(c.name != "count" for c in listing.columns)
     if listing.untyped:
         columns = [typed(column) for column in columns]
     columns = renamed_apart(columns, ("source", "target", "weight"))
@@ -74,6 +76,8 @@ def build(listing: Listing, directed: bool | None = None, weight: Column | None 
         edge_attributes=pl.DataFrame(columns) if columns else None,
         notes=notes,
         summed=summed,
+        merged=merged is not None,
+        weights_from=weights_from,
     )
 
 
@@ -121,26 +125,29 @@ def _direction(
 
 def _weights(
     listing: Listing, asked: Column | None, notes: list[str]
-) -> tuple[NDArray[np.float64] | None, list[pl.Series], bool]:
-    """The weights, the columns left over, and whether the weights count repeats."""
+) -> tuple[NDArray[np.float64] | None, list[pl.Series], str | Literal[False] | None]:
+    """The weights, the columns left over, and the graph's `weights_from`."""
+    if not isinstance(asked, Column | None):
+        kind = type(asked).__name__
+        raise InputError(f"weight takes a column's name or position, 'count' or False, not {kind}.")
     columns = {column.name: column for column in listing.columns}
     counting = asked == "count" and "count" not in columns
     name = listing.weight
     if asked is False or counting:
         rest = [column for column in listing.columns if column.name != name]
         notes.append("Weights count the rows of each edge." if counting else "Weights ignored.")
-        return np.ones(len(listing.sources)) if counting else None, rest, counting
+        return (np.ones(len(listing.sources)), rest, "count") if counting else (None, rest, False)
     if asked is not None and asked is not True:
         name = find_column(listing.header or list(columns), asked)
         if name not in columns:
             raise InputError(f"The column {name!r} cannot be both an end and the weight.")
-    if name is None:
+    if not isinstance(name, str):
         if asked is True:
             raise InputError("No column is called 'weight'. Give weight= the column's name.")
         notes.append("Unweighted; weight= can name a column." if columns else "Unweighted.")
-        return None, listing.columns, False
+        return None, listing.columns, name
     notes.append(f"Weights are from {name!r}.")
-    return _numbers(columns.pop(name), listing, notes), list(columns.values()), False
+    return _numbers(columns.pop(name), listing, notes), list(columns.values()), name
 
 
 def _numbers(column: pl.Series, listing: Listing, notes: list[str]) -> NDArray[np.float64]:

@@ -15,26 +15,25 @@ from netsonde.graph.core import Graph
 from netsonde.graph.edge_table import table_listing
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.ids import id_column
-from netsonde.graph.listing import Listing, shown, weight_column
+from netsonde.graph.listing import Column, Listing, shown, weight_column
 from netsonde.graph.matrix import dense_listing, matrix_listing
 from netsonde.graph.values import as_table, column_of, columns_of, is_from
 
 
-def as_graph(obj: object, *, directed: bool | None = None) -> Graph:
+def as_graph(obj: object, *, directed: bool | None = None, weight: Column | None = None) -> Graph:
     """A `Graph` from NetworkX, igraph, SciPy sparse, a pandas or Polars edge table, or a path.
 
     Direction is the object's own unless `directed` is given: a table is undirected, and a matrix
-    is if it is symmetric. Parallel edges become one, and their weights add up.
+    is if it is symmetric. Parallel edges become one, and their weights add up. `weight` is as
+    in `read_graph`: a column's name or position, "count" to count repeated rows, or False.
     """
     if isinstance(obj, str | os.PathLike):
         from netsonde.graph.read import read_graph
 
-        return read_graph(obj, directed=directed)
+        return read_graph(obj, directed=directed, weight=weight)
     if isinstance(obj, Graph):
-        if directed is None or directed is obj.directed:
-            return obj
-        listing = _graph_listing(obj)
-    elif is_from("networkx", "Graph", obj):
+        return _rebuilt(obj, directed, weight)
+    if is_from("networkx", "Graph", obj):
         listing = networkx_listing(obj)
     elif is_from("igraph", "Graph", obj):
         listing = _igraph_listing(obj)
@@ -49,7 +48,7 @@ def as_graph(obj: object, *, directed: bool | None = None) -> Graph:
             f"Cannot make a graph from {type(obj).__name__}. Give a file's path, a NetworkX or "
             "igraph graph, a SciPy sparse matrix, or a pandas or Polars table of edges."
         )
-    return build(listing, directed)
+    return build(listing, directed, weight)
 
 
 def networkx_listing(graph: Any) -> Listing:
@@ -86,17 +85,34 @@ def networkx_listing(graph: Any) -> Listing:
     )
 
 
-def _graph_listing(graph: Graph) -> Listing:
-    return Listing(
+def _rebuilt(graph: Graph, directed: bool | None, weight: Column | None) -> Graph:
+    same = (True, "weight", graph.weights_from) if graph.weighted else (graph.weights_from,)
+    if isinstance(weight, str | bool) and weight in same:
+        weight = None
+    if weight is None and (directed is None or directed is graph.directed):
+        return graph
+    if graph.merged and weight is not None and not isinstance(weight, bool):
+        raise InputError(
+            "The graph's repeated rows were merged, and only the first of each is left. Convert "
+            f"the table or read the file again with weight={weight!r}."
+        )
+    columns = edge_columns(graph)
+    listing = Listing(
         pl.Series(graph.sources),
         pl.Series(graph.targets),
-        edge_columns(graph),
+        columns,
         ids=graph.nodes["id"],
         node_columns=node_columns(graph),
         numbered=True,
         directed=graph.directed,
-        weight="weight" if graph.weighted else None,
+        weight="weight" if graph.weighted else graph.weights_from,
+        header=["source", "target", *(column.name for column in columns)],
+        needs_weights=True,
+        place=lambda row: f"edge {graph.name_edge(row)}",
     )
+    result = build(listing, directed, weight)
+    result.merged |= graph.merged
+    return result
 
 
 def _igraph_listing(graph: Any) -> Listing:

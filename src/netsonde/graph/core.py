@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -47,6 +47,8 @@ class Graph:
         edge_attributes: pl.DataFrame | None = None,
         notes: Sequence[str] = (),
         summed: Summed | None = None,
+        merged: bool = False,
+        weights_from: str | Literal[False] | None = None,
     ) -> None:
         self.nodes = nodes
         """Table of `id`, then attributes."""
@@ -60,6 +62,10 @@ class Graph:
         self.notes = tuple(notes)
         """How the input was read, and what was merged."""
         self.summed = summed
+        self.merged = merged
+        """Whether repeated rows became one edge, which has the attributes of the first."""
+        self.weights_from = weights_from
+        """The column that gave the weights, or "count". False if it is unweighted by choice."""
 
     @property
     def num_nodes(self) -> int:
@@ -111,6 +117,8 @@ class Graph:
             None if self.weights is None else self.weights[rows],
             directed=self.directed,
             edge_attributes=None if self.edge_attributes is None else self.edge_attributes[rows],
+            merged=self.merged,
+            weights_from=self.weights_from,
         )
 
     def subgraph(self, keep_nodes: NDArray[np.bool_], keep_edges: NDArray[np.bool_]) -> Graph:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 import numpy as np
 import polars as pl
@@ -75,8 +75,8 @@ class Listing:
     """What the input declares, for all its edges or for each."""
     bipartite: bool = False
     """Sources and targets are different nodes, even where their ids are equal."""
-    weight: str | None = None
-    """The column that holds the weights unless the user says otherwise."""
+    weight: str | Literal[False] | None = None
+    """The column of weights unless the user says otherwise. False if the input declares none."""
     header: Sequence[str] | None = None
     """All the columns of a table, ends included, for finding one by position."""
     untyped: bool = False

@@ -34,4 +34,6 @@ def pseudonymized(graph: Graph, key: bytes, keep: Sequence[str]) -> Graph:
         edge_attributes=graph.edge_attributes[rows, kept]
         if graph.edge_attributes is not None and kept
         else None,
+        merged=graph.merged,
+        weights_from=graph.weights_from,
     )

@@ -107,7 +107,7 @@ def _believe_comments(comments: list[str], listing: Listing) -> None:
         listing.directed = konect[1] in ("asym", "directed")
         listing.bipartite = konect[1].startswith("bip")
         if konect[2] == "unweighted":
-            listing.weight = None
+            listing.weight = False
     elif snap := next(filter(None, map(_SNAP.match, comments)), None):
         listing.directed = snap[1] is None
 
