@@ -136,6 +136,12 @@ def test_a_later_column_adds_up_like_the_weights():
     assert (found["stability"], found["recovery"]) == (1, 1)
 
 
+def test_a_change_of_direction_hides_no_negative_row():
+    graph = ns.as_graph(REPEATED.with_columns(n=pl.col("n") - 2), weight="n")
+    with pytest.raises(ns.InputError, match="negative weights"):
+        ns.backbone(ns.as_graph(graph, directed=True))
+
+
 def test_a_table_takes_the_direction_of_the_network():
     graph = ns.as_graph(WEIGHTED, directed=True)
     assert ns.measure_backbone(WEIGHTED.head(127), graph)["fraction"] == 0.5

@@ -112,6 +112,8 @@ def _rebuilt(graph: Graph, directed: bool | None, weight: Column | None) -> Grap
     )
     result = build(listing, directed, weight)
     result.merged |= graph.merged
+    if weight is None:
+        result.summed = graph.summed or result.summed
     return result
 
 
