@@ -205,3 +205,13 @@ def test_a_store_of_format_1_keeps_its_weights(name, total):
     assert (crawl.calls, crawl.memberships.height > 0) == (120, name == "groups")
     assert all(map(nx.barabasi_albert_graph(300, 2, seed=1).has_edge, *crawl.graph.edges[:, :2]))
     assert ns.estimate(crawl, "mean_degree").value == pytest.approx(total)
+
+
+def test_the_file_of_a_crawl_from_python_is_not_overwritten_either(command):
+    social().write("g.csv")
+    crawl = ns.sample(ns.read_graph("g.csv", attributes="g.nodes.csv"), calls=5, store="c.db")
+    for made in crawl, ns.open_crawl("c.db"):
+        with pytest.raises(ns.InputError, match="would overwrite"):
+            made.write("g.csv")
+    assert command("export c.db --out g.nodes.csv")[0] == 2
+    assert ns.read_graph("g.csv").num_edges == social().num_edges

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from netsonde.errors import InputError
 
-# Where a step's pair of nodes comes from. Constants, since `netsonde.compiled` code reads them.
+# Where a step's pair of nodes comes from. Plain constants, since kernels read them.
 PICKED = 0  # random entries of the visited node's lists, which must then be read
 STEPS = 1  # the walker's last moves
 FORWARD_STEPS = 2  # the same, where it never turned straight back

@@ -14,6 +14,7 @@ from netsonde.crawl.plan import Plan
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
 from netsonde.crawl.store import Contents
+from netsonde.crawl.store.origins import source_files
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.pages.api import Api
@@ -53,7 +54,7 @@ class _Stored(Source):
 
     def __post_init__(self) -> None:
         self.is_simulated = "origin" in self.described_as
-        self.origin = self.described_as.get("origin")
+        self.files = source_files(self.described_as)
 
     @property
     def schema(self) -> Schema:

@@ -28,6 +28,7 @@ from netsonde.pages import codes
 from netsonde.pages.arrays import Record
 from netsonde.pages.messages import LISTS, SIDES, Request
 from netsonde.pages.supply import Array
+from netsonde.sources.simulator import Simulator
 from netsonde.strategies.frugal.lengths import habits_for
 
 if TYPE_CHECKING:
@@ -92,13 +93,17 @@ class Crawl:
     def _seen(self) -> Graph:
         """The sample with a row for every index, and so with those who opted out."""
         pages, feed, edges = self._pages, self._driver.feed, slice(self._meter["edges"])
+        source = self._driver.source
+        whole = source.graph if isinstance(source, Simulator) else None
         return Graph(
             feed.node_table(self._keys),
             pages.sources[edges].view(np.int32),
             pages.targets[edges].view(np.int32),
             pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
-            directed=self._driver.source.directed,
+            directed=source.directed,
             edge_attributes=feed.edge_table(pages.edge_keys[edges]),
+            merged=whole is not None and whole.merged,
+            weights_from=None if whole is None else whole.weights_from,
         )
 
     def graph_after(self, calls: int) -> Graph:
@@ -266,6 +271,11 @@ class Crawl:
         """
         if keep and not pseudonymize:
             raise InputError("keep names the attributes that pseudonymize leaves in.")
+        from netsonde.crawl.store.origins import refuse_overwriting
+        from netsonde.graph.write import check_target
+
+        inputs = [*map(Path, self._driver.source.files), *filter(None, [self.store])]
+        refuse_overwriting(check_target(path), inputs)
         graph = copy(self.selection if selection else self.graph)
         status = [] if selection else [self.nodes["status"].cast(pl.String).alias("crawl_status")]
         graph.nodes = graph.nodes.with_columns(status)

@@ -1,6 +1,5 @@
 """Telling the export of a crawl from a whole network."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import polars as pl
 from netsonde.crawl.result import Crawl
 from netsonde.errors import InputError
 from netsonde.graph.attributes import read_table
-from netsonde.graph.write import _beside as beside
+from netsonde.graph.write import beside
 from netsonde.graph.writers.text import plain
 from netsonde.sources.base import Source
 from netsonde.sources.simulator import Simulator, as_source
@@ -19,7 +18,7 @@ def as_whole_network(given: object) -> Source:
     """`as_source`, but for a graph whose `crawl_status` shows unread nodes, which is refused."""
     source = as_source(given)
     if isinstance(source, Simulator):
-        _refuse_unread_nodes(source.graph.nodes, source, given)
+        _refuse_unread_nodes(source.graph.nodes, source)
     return source
 
 
@@ -27,15 +26,14 @@ def refuse_partial_export(crawl: Crawl) -> None:
     """Refuse a crawl that was made of such a graph."""
     if (source := crawl._driver.source).is_simulated:
         graph = source.graph if isinstance(source, Simulator) else crawl.graph
-        _refuse_unread_nodes(graph.nodes, source, None)
+        _refuse_unread_nodes(graph.nodes, source)
 
 
-def _refuse_unread_nodes(nodes: pl.DataFrame, source: Source, given: object) -> None:
+def _refuse_unread_nodes(nodes: pl.DataFrame, source: Source) -> None:
     """A table of edges has the column in the file beside it."""
-    path = source.origin[0] if source.origin else given
     where = "its column crawl_status"
-    if "crawl_status" not in nodes.columns and isinstance(path, str | os.PathLike):
-        table = beside(Path(path).expanduser(), "nodes")
+    if "crawl_status" not in nodes.columns and source.files:
+        table = beside(Path(source.files[0]), "nodes")
         with suppress(InputError, OSError):
             nodes = read_table(table, pl.Series(dtype=pl.String))[0]
             where = f"the column crawl_status of {table}"

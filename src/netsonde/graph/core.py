@@ -36,6 +36,9 @@ class Graph:
     Get one from `read_graph`, `as_graph` or a crawl. The constructor trusts its arguments.
     """
 
+    files: tuple[str, ...] = ()
+    """The full paths of the files that it was read from, that of its edges first."""
+
     def __init__(
         self,
         nodes: pl.DataFrame,

@@ -82,7 +82,15 @@ def read_graph(
         graph = build(listing, directed, weight)
         if not graph.num_nodes and attributes is None:
             raise InputError("The file has no edges.")
-    return graph if attributes is None else with_attributes(graph, attributes, encoding)
+    graph = graph if attributes is None else with_attributes(graph, attributes, encoding)
+    graph.files = paths_among(path, attributes)
+    return graph
+
+
+def paths_among(*given: object) -> tuple[str, ...]:
+    """The full paths of those that name a file."""
+    paths = (Path(each).expanduser() for each in given if isinstance(each, str | os.PathLike))
+    return tuple(str(path.resolve()) for path in paths if path.is_file())
 
 
 def listing_of(

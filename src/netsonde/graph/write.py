@@ -48,7 +48,7 @@ def check_target(path: str | os.PathLike[str]) -> list[Path]:
     check_writable(path)
     if suffix in _COMPLETE:
         return [path]
-    return [path, _beside(path, "nodes"), *([_beside(path, "edges")] if suffix in _BARE else [])]
+    return [path, beside(path, "nodes"), *([beside(path, "edges")] if suffix in _BARE else [])]
 
 
 def check_table_target(path: str | os.PathLike[str]) -> Path:
@@ -99,13 +99,13 @@ def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
     else:
         files = {path: _BARE[suffix](graph)}
         if graph.edge_attributes is not None:
-            extras[_beside(path, "edges")] = tables.edge_table(graph)
+            extras[beside(path, "edges")] = tables.edge_table(graph)
         numbers = pl.int_range(1, graph.num_nodes + 1, eager=True).alias("id")
         all_nodes_shown = suffix == ".net" or numbers.equals(nodes["id"])
         if not all_nodes_shown:
             nodes = pl.DataFrame(renamed_apart([numbers, nodes["id"].alias("name"), *nodes[:, 1:]]))
     if nodes.width > 1 or not all_nodes_shown:
-        extras[_beside(path, "nodes")] = nodes
+        extras[beside(path, "nodes")] = nodes
     for old in filter(Path.exists, companions):
         if old not in extras:
             logging.getLogger("netsonde").warning(
@@ -134,7 +134,7 @@ def _split(path: Path) -> tuple[str, str, str]:
     return inner.stem, inner.suffix.lower(), packing
 
 
-def _beside(path: Path, part: str) -> Path:
+def beside(path: Path, part: str) -> Path:
     stem, suffix, packing = _split(path)
     return path.with_name(f"{stem}.{part}{suffix if suffix in _TABLES else '.csv'}{packing}")
 

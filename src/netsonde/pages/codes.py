@@ -1,4 +1,4 @@
-"""The small integers in the arrays. Plain constants, since `netsonde.compiled` code reads them.
+"""The small integers in the arrays. Plain constants, since kernels read them.
 
 Statuses, bits and kinds of call are part of the store's format: add to them, and never renumber.
 """

@@ -1,7 +1,7 @@
 """What the driver asks of any source."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -171,8 +171,8 @@ class Source(ABC):
     live: bool = False
     """Whether its calls take real time and count against a real quota."""
     is_simulated: bool = False
-    origin: Any = None
-    """How the command made a simulator, so that it can make it again: the graph's path first."""
+    files: Sequence[str] = ()
+    """The full paths of the files that a simulator was made from, that of its edges first."""
     has_groups: bool = False
     """Whether it lists each user's groups and each group's members."""
 

@@ -1,6 +1,7 @@
 """A graph behind a simulated API, on a virtual clock."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
+from netsonde.graph.read import paths_among
 from netsonde.pages import codes
 from netsonde.pages.api import Api, as_api
 from netsonde.pages.supply import AFFILIATION_LIST, MARK_STARTS, Array, Supply
@@ -69,6 +71,7 @@ def simulate(
         checks.share("short_pages", short_pages, below_one=True),
         checks.whole_number("seed", seed),
         grouped,
+        social.files + paths_among(groups),
     )
 
 
@@ -85,6 +88,9 @@ class Simulator(Source):
     short_pages: float
     seed: int
     groups: Groups | None = None
+    files: Sequence[str] = ()
+    origin: Any = None
+    """How the command made it, so that the command can make it again."""
 
     is_simulated = True
 
@@ -114,7 +120,8 @@ class Simulator(Source):
             digest.update(memberships.sources.tobytes() + memberships.targets.tobytes())
             digest.update("\n".join(ids_as_text(ids)).encode())
         faults = {name: getattr(self, name) for name in IMPERFECTIONS}
-        return {"identity": {"graph": digest.hexdigest(), **faults}, "origin": self.origin}
+        identity = {"graph": digest.hexdigest(), **faults}
+        return {"identity": identity, "origin": self.origin, "files": self.files}
 
     def _rng(self, purpose: int) -> np.random.Generator:
         """One stream for each imperfection, so that turning one on leaves the others alone."""

@@ -1,7 +1,8 @@
 """Keeping outputs off a store, and off the files that a crawl was made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from netsonde.crawl.store.files import is_store, with_companions
 from netsonde.crawl.store.reading import read_settings
@@ -23,12 +24,16 @@ def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken.append(target)
 
 
+def source_files(source: Mapping[str, Any]) -> list[str]:
+    """The files that a stored source was made from. Format 1 names only those of the command."""
+    if origin := source.get("origin"):
+        return list(filter(None, [origin[0], origin[1].get("groups"), origin[2].get("attributes")]))
+    return list(source.get("files", ()))
+
+
 def _origins(store: Path) -> list[Path]:
     """The graph, groups and attributes files. Those that are gone may have moved with the store."""
-    if not (origin := read_settings(store)["source"].get("origin")):
-        return []
-    names = origin[0], origin[1].get("groups"), origin[2].get("attributes")
-    paths = [Path(name) for name in names if name]
+    paths = list(map(Path, source_files(read_settings(store)["source"])))
     moved = [store.with_name(path.name) for path in paths if path.name and not path.exists()]
     return paths + list(filter(Path.exists, moved))
 

@@ -1,4 +1,4 @@
-"""What the frugal walk keeps between two runs of its kernel, for `netsonde.compiled` code."""
+"""What the frugal walk keeps between two runs of its kernel."""
 
 from typing import NamedTuple
 
