@@ -26,7 +26,9 @@ def serve(tmp_path, monkeypatch):
     """Starts servers that end with the test, which runs in an empty folder and without tokens."""
     monkeypatch.chdir(tmp_path)
     for name in [*os.environ]:
-        if name.endswith(("_TOKEN", "_API_KEY")) or name.startswith("NETSONDE_CONTACT"):
+        if name.endswith(("_TOKEN", "_API_KEY")) or name.startswith(
+            ("NETSONDE_CONTACT", "BLUESKY_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setattr(client, "FIRST_RETRY", 0.002)
     with ExitStack() as stack:

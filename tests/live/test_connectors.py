@@ -18,20 +18,15 @@ from support.fakes import (
     GitHub,
     Mastodon,
     OpenAlex,
+    crawl_all,
+    federation,
     follows,
     numbered_edges,
+    statuses,
 )
 from support.server import Answer
 
 every_service = pytest.mark.parametrize("kind", FAKES)
-
-
-def crawl_all(fake, method="bfs", start=1, **arguments):
-    return ns.sample(fake.connect(), method, fake.start(start), seed=1, **arguments)
-
-
-def statuses(crawl, fake):
-    return {fake.number(node): status for node, status in crawl.nodes.select("id", "status").rows()}
 
 
 @every_service
@@ -118,8 +113,9 @@ def test_a_renamed_account_keeps_its_id(serve, kind):
     assert crawl.graph.nodes["handle"].to_list() == ["u1", "renamed", "u3"]
 
 
-def test_a_freed_handle_is_not_mistaken_for_its_old_owner(serve):
-    fake = serve(Gitea, [(1, 2), (2, 3), (8, 9)])
+@pytest.mark.parametrize("kind", [Gitea, GitHub])
+def test_a_freed_handle_is_not_mistaken_for_its_old_owner(serve, kind):
+    fake = serve(kind, [(1, 2), (2, 3), (8, 9)])
     first = crawl_all(fake, nodes=1)
     fake.handles |= {2: "renamed", 8: "u2"}
     assert numbered_edges(ns.resume(first.store, nodes=9), fake) == {(1, 2), (2, 3)}
@@ -218,13 +214,6 @@ def test_ten_million_followers_do_not_eat_the_budget(serve, method, pages):
     assert list(map(fake.number, crawl.cut)) == [99]
     assert sum(fake.number(r.node) == 99 and r.which == "in" for r in crawl.requests) == pages
     assert crawl.num_explored >= 40
-
-
-def federation(serve, edges):
-    home, other = serve(Mastodon, edges), serve(Mastodon, edges)
-    other.homes = home.homes
-    home.homes.update({number: other.url for number in home.handles if number % 2 == 0})
-    return home, other
 
 
 def test_remote_accounts_are_read_at_home_and_the_token_stays(serve, monkeypatch):

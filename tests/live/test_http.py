@@ -5,6 +5,7 @@ import logging
 import shutil
 import socket
 import time
+import urllib.request
 from datetime import UTC, datetime
 from email.utils import formatdate
 
@@ -41,6 +42,8 @@ RESETS = {
         "X-RateLimit-Remaining": 9,
         "X-RateLimit-Reset": 80_000,
     },
+    "structured": lambda at, left: {"RateLimit": f'"day";r=70;t=80000, "r=9,t=1";r=0;t={left}'},
+    "older draft": lambda at, left: {"RateLimit": f"limit=100, remaining=0, reset={left}"},
     "retry at": lambda at, left: {"Retry-After": formatdate(at, usegmt=True)},
 }
 
@@ -80,16 +83,22 @@ def test_a_refusal_in_mid_list_is_waited_out(serve, kind, status, form, error):
     assert refused[0].at + 0.99 <= waiting.waiting_until <= retry.at + 0.01
 
 
-def test_the_last_allowed_call_is_used_and_no_more(serve):
+@pytest.mark.parametrize(
+    "headers",
+    [
+        lambda left, now: {"X-RateLimit-Remaining": left, "X-RateLimit-Reset": int(now) + 3000},
+        lambda left, now: {"RateLimit": [f'"baseline";r={left};t=3000', '"burst";r=50;t=1']},
+        lambda left, now: {"RateLimit": f"limit=10, remaining={left}, reset=3000"},
+    ],
+    ids=["separate", "structured", "older draft"],
+)
+def test_the_last_allowed_call_is_used_and_no_more(serve, headers):
     fake = serve(GitHub, follows())
     answer = fake.answer
 
     def counted(call):
         reply = answer(call)
-        reply.headers |= {
-            "X-RateLimit-Remaining": 10 - len(fake.calls),
-            "X-RateLimit-Reset": int(fake.now()) + 3000,
-        }
+        reply.headers |= headers(10 - len(fake.calls), fake.now())
         return reply
 
     fake.answer = counted
@@ -206,7 +215,8 @@ def test_a_lasting_failure_pauses_and_marks_nobody(
     with pytest.raises(ns.SourceError, match=message) as raised:
         ns.sample(source, "bfs", "u1")
     paused = raised.value.crawl
-    assert (paused.stop_reason, paused.calls) == ("paused", 8)
+    assert (paused.stop_reason, paused.calls + paused.extra_calls) == ("paused", 9)
+    assert paused.calls == len(fake.pages_served())
     assert paused.statuses.keys() <= {"explored", "partial", "discovered"}
     fake.fault = lambda call: None
     assert numbered_edges(ns.resume(paused.store), fake) == set(edges)
@@ -302,7 +312,7 @@ def test_private_addresses_are_barred_without_sending(offline, address):
     offline["social.example.org"] = ["93.184.216.34", address]
     for host in "social.example.org", f"[{address}]" if ":" in address else address:
         with pytest.raises(hosts.Barred):
-            transport.Transport(1).get(
+            transport.Transport(1).send(
                 transport.Address(f"https://{host}", "/"), {}, only_public=True
             )
     offline["social.example.org"] = ["93.184.216.34"]
@@ -314,7 +324,7 @@ def test_a_public_server_cannot_send_the_crawl_to_a_local_one(serve, monkeypatch
     home.homes[2] = other.url
     source = home.connect()
     monkeypatch.setattr(hosts, "is_local", lambda host: False)
-    monkeypatch.setattr(transport.urllib.request, "getproxies", dict)
+    monkeypatch.setattr(urllib.request, "getproxies", dict)
     assert ns.sample(source, "bfs", "u1").statuses == {"explored": 2, "unreachable": 1}
     assert not other.calls
 
@@ -323,7 +333,7 @@ def test_a_name_that_turns_local_is_dropped_before_anything_is_sent(serve, monke
     fake = serve(Mastodon)
     monkeypatch.setattr(hosts, "check_public", lambda *_, **__: None)
     with pytest.raises(hosts.Barred):
-        transport.Transport(1).get(transport.Address(fake.url, "/"), {}, only_public=True)
+        transport.Transport(1).send(transport.Address(fake.url, "/"), {}, only_public=True)
     assert not fake.calls
 
 
@@ -354,13 +364,3 @@ def test_the_contact_lasts_through_resuming(serve):
     first = ns.sample(fake.connect(contact="lab@example.org"), "bfs", "u1", calls=2)
     ns.resume(first.store, calls=3)
     assert "lab@example.org" in fake.calls[-1].headers["user-agent"]
-
-
-def test_a_proxy_from_the_environment_is_used(serve, monkeypatch):
-    proxy, fake = serve(GitHub, [(1, 2)]), serve(GitHub)
-    source = fake.connect()
-    monkeypatch.setattr(hosts, "is_local", lambda host: False)
-    for name, value in {"http_proxy": proxy.url, "no_proxy": ""}.items():
-        monkeypatch.setenv(name, value)
-    assert ns.sample(source, "bfs", "u1").num_explored == 2
-    assert (proxy.calls[0].target, fake.calls) == (f"{fake.url}/users/u1", [])

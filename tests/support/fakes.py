@@ -1,5 +1,6 @@
 """Services on loopback, written from their documented behaviour. Accounts are numbered from 1."""
 
+import json
 import random
 from collections import defaultdict
 
@@ -21,6 +22,14 @@ def follows(accounts=40, seed=1, hub=0):
 
 def numbered_edges(crawl, fake):
     return {(fake.number(a), fake.number(b)) for a, b, *_ in crawl.graph.edges.iter_rows()}
+
+
+def crawl_all(fake, method="bfs", start=1, **arguments):
+    return ns.sample(fake.connect(), method, fake.start(start), seed=1, **arguments)
+
+
+def statuses(crawl, fake):
+    return {fake.number(node): status for node, status in crawl.nodes.select("id", "status").rows()}
 
 
 class Fake(Server):
@@ -111,6 +120,39 @@ class Bluesky(Fake):
         )
 
 
+class BlueskyPds(Bluesky):
+    """Takes sign-ins, and answers only calls with a current access token."""
+
+    handle, password = "me.example.test", "abcd-efgh-ijkl-mnop"
+    calls_per_token = 10**6
+    expiry_status = 400
+    refreshes = True
+
+    def __init__(self, edges=()):
+        super().__init__(edges)
+        self.issued = self.calls_left = 0
+
+    def posts(self):
+        return [call.path.rpartition(".")[2] for call in self.calls if call.payload is not None]
+
+    def answer(self, call):
+        bearer = call.headers.get("authorization", "").removeprefix("Bearer ")
+        expired = Answer({"error": "ExpiredToken", "message": bearer}, self.expiry_status)
+        if call.path.endswith("createSession"):
+            if json.loads(call.payload) != {"identifier": self.handle, "password": self.password}:
+                return Answer({"error": "AuthenticationRequired", "was": str(call.payload)}, 401)
+        elif call.path.endswith("refreshSession"):
+            if call.payload or bearer != f"jwt-refresh-{self.issued}." or not self.refreshes:
+                return expired
+        elif bearer == f"jwt-access-{self.issued}." and self.calls_left:
+            self.calls_left -= 1
+            return super().answer(call)
+        else:
+            return expired
+        self.issued, self.calls_left = self.issued + 1, self.calls_per_token
+        return Answer({f"{use}Jwt": f"jwt-{use}-{self.issued}." for use in ("access", "refresh")})
+
+
 class Mastodon(Fake):
     name = "mastodon"
 
@@ -124,7 +166,7 @@ class Mastodon(Fake):
 
     def account(self, number):
         home = self.homes[number]
-        return {
+        account = {
             "id": str(number + 1000 * self.server_port),
             "acct": f"u{number}" + ("" if home == self.url else f"@{home.partition('//')[2]}"),
             "uri": f"{home}/users/u{number}",
@@ -134,6 +176,9 @@ class Mastodon(Fake):
             "hide_collections": None,
             "discoverable": False,
         } | self.extra.get(number, {})
+        if home != self.url:
+            del account["noindex"]
+        return account
 
     def answer(self, call):
         missing, rest = Answer({"error": "Record not found"}, 404), call.parts[3:]
@@ -158,6 +203,13 @@ class Mastodon(Fake):
         return Answer(
             list(map(self.account, listed)), 200, {"Link": link} if len(listed) == size else {}
         )
+
+
+def federation(serve, edges):
+    home, other = serve(Mastodon, edges), serve(Mastodon, edges)
+    other.homes = home.homes
+    home.homes.update({number: other.url for number in home.handles if number % 2 == 0})
+    return home, other
 
 
 class GitHub(Fake):
@@ -188,6 +240,7 @@ class GitHub(Fake):
 
 class Gitea(Fake):
     name = "gitea"
+    organisations = frozenset()
 
     def user(self, number):
         counts = {
@@ -197,17 +250,19 @@ class Gitea(Fake):
         return {"id": number, "login": self.handles[number], **counts} | self.extra.get(number, {})
 
     def answer(self, call):
-        rest = call.parts[3:]
-        if rest == ["search"]:
+        rest, of_organisations = call.parts[3:], call.parts[2] == "orgs"
+        if rest == ["search"] or of_organisations:
             numbers = [
                 n
                 for n in sorted(self.handles)
-                if self.exists(n) and int(call.query.get("uid", n)) == n
+                if self.exists(n)
+                and int(call.query.get("uid", n)) == n
+                and (n in self.organisations) == of_organisations
             ]
             shown = numbers[int(call.query.get("page", 1)) - 1 :][:1]
-            return Answer(
-                {"data": list(map(self.user, shown))}, 200, {"X-Total-Count": len(numbers)}
-            )
+            entries = [self.user(n) | {"username": self.handles[n]} for n in shown]
+            reply = entries if of_organisations else {"data": entries}
+            return Answer(reply, 200, {"X-Total-Count": len(numbers)})
         if not (number := self.by_handle(rest[0])):
             return Answer({"message": "user redirect does not exist"}, 404)
         if len(rest) == 1:
@@ -226,7 +281,7 @@ class MediaWiki(Fake):
     name = "mediawiki"
 
     def is_page(self, call):
-        return "generator" in call.query or "prop" in call.query
+        return "generator" in call.query or "linkshere" in call.query.get("prop", "")
 
     def article(self, number):
         return {"pageid": number, "ns": 0, "title": self.handles[number]}
@@ -234,8 +289,12 @@ class MediaWiki(Fake):
     def answer(self, call):
         query = call.query
         if query.get("list") == "random":
-            number = random.Random(len(self.calls)).choice(list(self.handles))
-            return Answer({"query": {"random": [{"id": number, "ns": 0, "title": f"u{number}"}]}})
+            # A run of a fixed order, from a start that favours the pages behind long gaps.
+            order = sorted(self.handles)
+            [first] = random.Random(len(self.calls)).choices(range(len(order)), order)
+            run = (order[first:] + order[:first])[: int(query["rnlimit"].replace("max", "500"))]
+            pages = [{"id": number, "ns": 0, "title": self.handles[number]} for number in run]
+            return Answer({"query": {"random": pages}})
         number = self.by_handle(query["titles"]) if "titles" in query else int(query["pageids"])
         own = self.article(number) if self.exists(number) else {"missing": True}
         if not self.is_page(call):
@@ -256,6 +315,8 @@ class OpenAlex(Fake):
     name = "openalex"
     credits = 10**6
     prepaid_spent = 0
+    expansion = frozenset()
+    """The works outside the core corpus."""
 
     def start(self, number):
         return f"W{number}"
@@ -291,9 +352,10 @@ class OpenAlex(Fake):
         self.prepaid_spent += not self.credits
         self.credits = max(self.credits - 1, 0)
         kind, _, value = query.get("filter", "").partition(":")
-        cursor = None
+        cursor, unseen = None, () if query.get("corpus") == "all" else self.expansion
         if "sample" in query:
-            numbers, count = [random.Random(query["seed"]).choice(sorted(self.handles))], 1
+            works = sorted(self.handles.keys() - unseen)
+            numbers, count = [random.Random(query["seed"]).choice(works)], 1
         elif kind == "openalex":
             numbers = list(filter(self.exists, map(self.number, value.split("|"))))
             count = len(numbers)
@@ -310,7 +372,7 @@ class OpenAlex(Fake):
         return Answer(
             {
                 "meta": {"count": count, "next_cursor": cursor},
-                "results": list(map(self.work, numbers)),
+                "results": [self.work(number) for number in numbers if number not in unseen],
             }
         )
 

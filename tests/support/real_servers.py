@@ -106,7 +106,10 @@ def gitea(program, edges):
 
 @contextmanager
 def mediawiki(home, texts):
-    """Gives its URL. `home` is where it is installed, and `texts` the wikitext by title."""
+    """Gives its URL, and a way to edit a page.
+
+    `home` is where it is installed, and `texts` the wikitext by title.
+    """
     with tempfile.TemporaryDirectory() as folder:
         address = f"127.0.0.1:{_free_port()}"
         url, settings = f"http://{address}", Path(folder, "LocalSettings.php")
@@ -128,5 +131,9 @@ def mediawiki(home, texts):
             f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{pages}</mediawiki>'
         )
         run("importDump.php", dump, env=environment)
+
+        def edit(title, text):
+            run("edit.php", title, input=text.encode(), env=environment)
+
         with _serving(["php", "-S", address, "-t", home], f"{url}/api.php", env=environment):
-            yield url
+            yield url, edit

@@ -17,6 +17,8 @@ class Call:
     at: float
     answered: bool = False
     """By the service itself, and not by a fault."""
+    payload: bytes | None = None
+    """None for a GET."""
 
     def __post_init__(self):
         parts = urlsplit(self.target)
@@ -72,9 +74,13 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     wbufsize = -1
 
-    def do_GET(self):
+    def do_POST(self):
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"])))
+
+    def do_GET(self, payload=None):
         server = self.server
         call = Call(self.path, {name.lower(): v for name, v in self.headers.items()}, time.time())
+        call.payload = payload
         server.calls.append(call)
         answer = server.fault(call)
         if answer is None:
@@ -84,7 +90,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response_only(answer.status)
         usual = {"Date": formatdate(server.now(), usegmt=True), "Content-Length": len(body)}
         for name, value in (usual | answer.headers).items():
-            self.send_header(name, str(value))
+            for line in value if isinstance(value, list) else [value]:
+                self.send_header(name, str(line))
         self.end_headers()
         self.wfile.write(body[: answer.cut_at])
         self.close_connection = answer.cut_at is not None

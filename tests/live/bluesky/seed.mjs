@@ -1,4 +1,5 @@
 // Starts Bluesky's test network, seeds it, and writes what a crawl should find to the file named.
+import { createHmac } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { Server } from 'node:net'
 
@@ -10,7 +11,8 @@ Server.prototype.listen = function (...given) {
 }
 
 const { TestNetwork } = await import('@atproto/dev-env')
-const network = await TestNetwork.create({ dbPostgresSchema: 'netsonde', pds: { rateLimitsEnabled: false } })
+const pds = { rateLimitsEnabled: false, jwtSecret: 'only-for-this-test' }
+const network = await TestNetwork.create({ dbPostgresSchema: 'netsonde', pds })
 const seed = network.getSeedClient()
 const ACCOUNTS = 125
 const [DEACTIVATED, DELETED, SUSPENDED, OPTED_OUT, RENAMED] = [2, 3, 4, 5, 6]
@@ -48,5 +50,16 @@ const gone = [DEACTIVATED, DELETED, SUSPENDED]
 const edges = follows
   .filter((pair) => !pair.some((n) => [...gone, OPTED_OUT].includes(n)))
   .map((pair) => pair.map((n) => (n === RENAMED ? 'renamed.test' : `user${n}.test`)))
-const url = `http://127.0.0.1:${network.bsky.port}`
-writeFileSync(process.argv[2], JSON.stringify({ url, edges, gone: gone.map((n) => dids[n]) }))
+const appPassword = await agent.com.atproto.server.createAppPassword({ name: 'crawl' }, as(seed.getHeaders(dids[1])))
+const [header, claims] = seed.accounts[dids[1]].accessJwt.split('.')
+const expired = { ...JSON.parse(Buffer.from(claims, 'base64url')), iat: 1, exp: 2 }
+const unsigned = `${header}.${Buffer.from(JSON.stringify(expired)).toString('base64url')}`
+const seeded = {
+  url: `http://127.0.0.1:${network.bsky.port}`,
+  pds: `http://127.0.0.1:${network.pds.port}`,
+  app_password: appPassword.data.password,
+  expired_token: `${unsigned}.${createHmac('sha256', pds.jwtSecret).update(unsigned).digest('base64url')}`,
+  edges,
+  gone: gone.map((n) => dids[n]),
+}
+writeFileSync(process.argv[2], JSON.stringify(seeded))

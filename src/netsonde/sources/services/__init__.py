@@ -83,7 +83,7 @@ def connect(
     return Service(
         connector,
         name,
-        base_url or connector.default_url,
+        base_url or connector.usual_url(),
         options=connector.options | options,
         api=PRESETS[name],
         token_variable=connector.token_variable,
@@ -93,7 +93,7 @@ def connect(
 
 
 def reconnect(stored: Mapping[str, Any], changes: Mapping[str, Any], made_here: bool) -> "Service":
-    """The service of a stored crawl. Someone else's store must not choose where a token goes."""
+    """The service of a stored crawl. Someone else's store must not choose where a secret goes."""
     before = stored["arguments"]
     arguments = {**before, **({} if made_here else {"contact": None}), **changes}
     service = connect(
@@ -107,10 +107,10 @@ def reconnect(stored: Mapping[str, Any], changes: Mapping[str, Any], made_here: 
         raise InputError(
             f"That would be another network than the one at {before['base_url']} in the store."
         )
-    usual = service.base_url == service.connector.default_url
-    if service.rules.token and not (made_here or usual or "base_url" in changes):
+    usual = service.base_url in (service.connector.default_url, service.connector.usual_url())
+    if service.secret_variable and not (made_here or usual or "base_url" in changes):
         raise InputError(
-            f"This store is a copy, and would send {service.token_variable} to {service.base_url}. "
-            "If that is right, give the URL again as base_url (--base-url)."
+            f"This store is a copy, and would send {service.secret_variable} to "
+            f"{service.base_url}. If that is right, give the URL again as base_url (--base-url)."
         )
     return service

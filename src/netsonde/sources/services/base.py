@@ -46,6 +46,10 @@ class Connector(Line):
     """Every attribute that it can give."""
     default_url: ClassVar[str | None] = None
     token_variable: ClassVar[str]
+    sign_in_url: ClassVar[str | None] = None
+    """If the service takes sign-ins, the server to use with one. `default_url` takes none."""
+    login_variables: ClassVar[tuple[str, str]] = ("", "")
+    """Those of a name and a password."""
     token_prefix: ClassVar[str] = "Bearer "
     missing_sign: ClassVar[bytes] = b""
     """A pattern that the service's own 404 has in it."""
@@ -61,6 +65,18 @@ class Connector(Line):
         self.url = str(service.rules.base).rstrip("/")
         self.client = Client(service.rules, Clock(Spent(), terms.budget.seconds, self._waiting))
         self.get = self.client.get
+
+    @classmethod
+    def login(cls) -> tuple[str, str] | None:
+        name, password = (os.environ.get(variable, "").strip() for variable in cls.login_variables)
+        if password and not name:
+            raise InputError(" is needed beside ".join(cls.login_variables) + ".")
+        return (name.removeprefix("@"), password) if password else None
+
+    @classmethod
+    def usual_url(cls) -> str | None:
+        """The server when the user names none."""
+        return cls.sign_in_url if cls.login() else cls.default_url
 
     @classmethod
     def gaps(cls, service: "Service") -> tuple[float, float]:
@@ -107,13 +123,14 @@ class Connector(Line):
                 return self.look_up(request.nodes)
             # Seeded by the draw's number, so that a resumed crawl draws what an unbroken one would.
             return page_of([self.draw(random.Random(f"{self._seed} {self.tape.draws}"))])
-        except Unreachable:
-            return Page(status="incomplete" if request.cursor else "unreachable")
-        except GivenUp:
+        except (Unreachable, GivenUp) as error:
+            if request.kind == "lookup":
+                return Page(request.nodes)  # nothing is learnt, so nobody is gone
             if request.kind == "random":
                 self.client.skip = False
                 return self.fetch(request)
-            return Page(request.nodes, status="incomplete" if request.kind == "list" else "ok")
+            begun = isinstance(error, GivenUp) or request.cursor
+            return Page(status="incomplete" if begun else "unreachable")
         finally:
             self.client.skip = False
             self.spent.extra_calls -= self.spent.extra_calls > requests
@@ -171,6 +188,8 @@ class Service(Source):
     token_header: str = "Authorization"
     token_prefix: str = "Bearer "
     rules: Rules = field(init=False, repr=False)
+    secret_variable: str | None = field(init=False, repr=False)
+    """The variable whose token or password is sent, if any is."""
 
     live = True
 
@@ -179,11 +198,20 @@ class Service(Source):
             raise InputError(f"Name the {self.name} server, with base_url= (--base-url).")
         base = hosts.base_url(self.base_url)
         local = hosts.is_local(base.host)
-        token = os.environ.get(self.token_variable or "", "").strip() or None
-        if token and not re.fullmatch(r"[!-~]+", token):
+        public = str(base).rstrip("/") == self.connector.default_url
+        login = None if public else self.connector.login()
+        token = None if login else os.environ.get(self.token_variable or "", "").strip() or None
+        if token and not is_token(token):
             raise InputError(f"{self.token_variable} has characters that no token has.")
-        if token and base.scheme != "https" and not local:
-            raise InputError(f"{self.token_variable} would travel unencrypted. Use an https URL.")
+        variables = self.connector.login_variables
+        self.secret_variable = variables[1] if login else self.token_variable if token else None
+        if self.secret_variable and base.scheme != "https" and not local:
+            raise InputError(f"{self.secret_variable} would travel unencrypted. Use an https URL.")
+        advice = f"Put a valid token in {self.token_variable}." if self.token_variable else ""
+        if login:
+            advice = f"Check {' and '.join(variables)}."
+        elif self.connector.sign_in_url:
+            advice += f" Or sign in, with {' and '.join(variables)}."
         self.contact = self.contact or os.environ.get("NETSONDE_CONTACT") or None
         if self.contact and not re.fullmatch(r"[ -'*-~]{1,200}", self.contact):
             raise InputError("contact must be an e-mail address or a URL, in plain ASCII.")
@@ -197,9 +225,10 @@ class Service(Source):
             base,
             f"netsonde/{__version__} ({about}) httpx/{httpx.__version__}",
             token,
+            login,
             self.token_header,
             self.token_prefix,
-            f"Put a valid token in {self.token_variable}." if self.token_variable else "",
+            advice,
             max(least_gap, 0 if self.rate is None else parse_rate(self.rate)),
             documented_gap,
             self.connector.blind_hold,
@@ -221,6 +250,10 @@ class Service(Source):
         arguments = {"base_url": self.base_url, "rate": self.rate, "timeout": self.timeout}
         arguments |= {"patience": self.patience, "contact": self.contact, **kept}
         return {"name": self.name, "identity": self.name, "arguments": arguments}
+
+
+def is_token(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch(r"[!-~]+", text))
 
 
 def segment(text: object) -> str:

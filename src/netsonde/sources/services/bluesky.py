@@ -3,8 +3,10 @@
 from typing import Any
 
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.base import Terms
 from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
-from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked
+from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of, picked
+from netsonde.sources.services.bluesky_session import Session
 from netsonde.sources.web.transport import Reply
 
 _SCHEMA = {
@@ -25,6 +27,14 @@ class Bluesky(Connector):
     default_url = "https://public.api.bsky.app"
     ids_are_global = True
     token_variable = "BLUESKY_TOKEN"
+    sign_in_url = "https://bsky.social"
+    login_variables = ("BLUESKY_HANDLE", "BLUESKY_APP_PASSWORD")
+
+    def __init__(self, service: Service, terms: Terms) -> None:
+        super().__init__(service, terms)
+        self._xrpc = f"{self.url.removesuffix('/xrpc')}/xrpc"
+        if service.rules.login:
+            self.get = Session(self.client, self._xrpc, *service.rules.login).get
 
     def find(self, name: str) -> Account | str:
         def read(reply: Reply) -> Account | str:
@@ -59,12 +69,14 @@ class Bluesky(Connector):
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
         def read(reply: Reply) -> Page:
-            return _page([] if self._is_gone(reply) else body(reply)["profiles"], whole=True)
+            if self._is_gone(reply):  # it does not say which of several
+                return Page(nodes if len(nodes) > 1 else ())
+            return _page(body(reply)["profiles"], whole=True)
 
         return self.get(self._method("actor.getProfiles"), {"actors": nodes}, read)
 
     def _method(self, name: str) -> str:
-        return f"{self.url.removesuffix('/xrpc')}/xrpc/app.bsky.{name}"
+        return f"{self._xrpc}/app.bsky.{name}"
 
     def _is_gone(self, reply: Reply) -> bool:
         """Every error is a 400, and only some are about the account."""

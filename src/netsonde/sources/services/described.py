@@ -11,6 +11,7 @@ from netsonde.errors import InputError
 from netsonde.graph.readers import files
 from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.services import offsets
 from netsonde.sources.services.base import (
     Account,
     Connector,
@@ -163,9 +164,10 @@ class Described(Connector):
                 parent, full = table["next"].rpartition(".")[0], self.service.api.page_size
                 if len(entries) == full and parent and _optional(answer, parent) is None:
                     raise Refusal(f"a full page without {parent!r}, where its cursor should be,")
-            elif paging != "none" and entries:
-                seen = (request.cursor or 0) + len(entries)
-                cursor = seen if total is None or seen < total else None
+            elif paging != "none":
+                before, size = request.cursor or 0, self.service.api.page_size
+                if not offsets.is_last(len(entries), before, request.page, size, total):
+                    cursor = before + len(entries)
             return page_of((self._account(entry, table) for entry in entries), cursor, total=total)
 
         # Some servers give a 404 for the page after the last.

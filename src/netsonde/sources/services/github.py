@@ -1,12 +1,28 @@
-"""GitHub's REST API. Ids are the accounts' permanent numbers."""
+"""GitHub's REST API. Ids are the permanent numbers of users and of organisations."""
 
 import random
+import time
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from netsonde.pages import codes
 from netsonde.pages.messages import Page, Request
+from netsonde.sources.base import Terms
 from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
-from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
+from netsonde.sources.services import offsets
+from netsonde.sources.services.base import (
+    Account,
+    Connector,
+    Service,
+    body,
+    items,
+    page_of,
+    picked,
+    segment,
+)
 from netsonde.sources.web.transport import Reply
 
 _SCHEMA = {
@@ -20,6 +36,9 @@ _SCHEMA = {
     "followers_count": Attribute(COUNT, "followers", listed=False),
 }
 _LISTS = {"out": "following", "in": "followers"}
+_NO_COUNTS = {"follows_count": None, "followers_count": None}
+_SECONDS_BETWEEN_PAGES = 10
+"""After a longer break in a list, the page before is read again."""
 
 
 class GitHub(Connector):
@@ -30,6 +49,13 @@ class GitHub(Connector):
     missing_sign = b'"Not Found"'
     blind_hold = 60
 
+    def __init__(self, service: Service, terms: Terms) -> None:
+        super().__init__(service, terms)
+        self._read_at: dict[Request, float] = {}
+        """By the request for a list's next page: when this run read the page before."""
+        self._public: set[int] = set()
+        """The accounts that have shown an entry or a count in this run."""
+
     def find(self, name: str) -> Account | str:
         login = name.removeprefix("https://github.com/").removeprefix("@")
         found = self._account(f"users/{segment(login)}")
@@ -38,20 +64,40 @@ class GitHub(Connector):
         return found or "is not an account"
 
     def read_list(self, request: Request) -> Page:
-        if page := self._list(request, self.tape.attributes_of(request.node)):
-            return page
-        # The login may have changed, and the number never does.
-        account = self._account(f"user/{request.node}")
-        return (account and self._list(request, account[1])) or Page(status="gone")
+        node, number = request.node, request.page
+        if (listing := self._list(request, number)) is None:
+            return Page(status="gone")
+        users, more = listing
+        cursor = None
+        if more:
+            cursor = {"page": number + 1, "after": offsets.anchors(users)}
+            self._read_at[replace(request, page=number + 1)] = time.time()
+        unbroken = time.time() < self._read_at.pop(request, 0) + _SECONDS_BETWEEN_PAGES
+        if isinstance(request.cursor, dict) and not unbroken:
+            moved = offsets.skipped(
+                users,
+                number,
+                request.cursor["after"],
+                lambda page: (self._list(request, page) or ([], False))[0],
+            )
+            users = moved + users
+        if users:
+            self._public.add(node)
+        elif node not in self._public and self._was_listed(node):
+            if (account := self._by_id(node)) is None:
+                return Page(status="gone")
+            if _NO_COUNTS.items() <= account[1].items():
+                return Page(status="hidden", attributes=dict([account]))
+            self._public.add(node)
+        return page_of(map(_described, users), cursor, last=not more)
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
-        return page_of(filter(None, (self._account(f"user/{node}") for node in nodes)))
+        return page_of(filter(None, map(self._by_id, nodes)))
 
     def draw(self, rng: random.Random) -> Account:
         """Taking the next account after a random number would favour those that follow gaps."""
         while True:
-            account = self._account(f"user/{rng.randint(1, self._id_bound)}")
-            if account and account[1].get("type", "User") == "User":
+            if account := self._by_id(rng.randint(1, self._id_bound)):
                 return account
 
     @cached_property
@@ -70,19 +116,32 @@ class GitHub(Connector):
             f"{self.url}/{path}", None, lambda reply: _described(body(reply), whole=True)
         )
 
-    def _list(self, request: Request, owner: dict[str, Any]) -> Page | None:
-        def read(reply: Reply) -> Page:
-            more = reply.next_link() is not None
-            accounts = map(_described, items(body(reply)))
-            return page_of(
-                accounts,
-                request.page + 1 if more else None,
-                last=not more,
-                owner={request.node: owner},
-            )
+    def _by_id(self, number: int) -> Account | None:
+        """A private profile states counts of zero, which a list that showed it disproves."""
+        account = self._account(f"user/{number}")
+        if account and not any(map(account[1].get, _NO_COUNTS)) and self._was_listed(number):
+            return number, account[1] | _NO_COUNTS
+        return account
 
-        url = f"{self.url}/users/{segment(owner['handle'])}/{_LISTS[request.which]}"
-        parameters = {"per_page": self.service.api.page_size, "page": request.page + 1}
+    def _was_listed(self, node: int) -> bool:
+        """Whether any page so far, in this run or a stored one, has the account on it."""
+        if not self.tape.has_node(node):
+            return False
+        key, supply = self.tape.key_of(node), self.tape.supply
+        ends = supply.replies["stop"]
+        entries = np.flatnonzero(supply.neighbors[: ends.max(initial=0)] == key)
+        return codes.LIST in supply.replies["kind"][ends.searchsorted(entries, "right")]
+
+    def _list(self, request: Request, page: int) -> tuple[list[Any], bool] | None:
+        """A page's entries, and whether more follow."""
+
+        def read(reply: Reply) -> tuple[list[Any], bool]:
+            users = [user | {"id": _described(user)[0]} for user in items(body(reply))]
+            return users, reply.next_link() is not None
+
+        # By number, as in the service's own links to further pages: a login can change hands.
+        url = f"{self.url}/user/{request.node}/{_LISTS[request.which]}"
+        parameters = {"per_page": self.service.api.page_size, "page": page + 1}
         return self.get_unless_missing(url, parameters, read)
 
 

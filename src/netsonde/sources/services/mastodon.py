@@ -1,6 +1,7 @@
 """Mastodon. Ids are the accounts' federation-wide URIs.
 
 A server lists only the follows that it knows of, so each account is read on its home server.
+Only that server tells whether an account opted out, so only its word on names and bios is kept.
 """
 
 import re
@@ -33,6 +34,7 @@ _SCHEMA = {
     "local_id": Attribute(TEXT, listed=False),
 }
 _LISTS = {"out": ("following", "follows_count"), "in": ("followers", "followers_count")}
+_PLEROMA_FLAGS = {"follows_count": "hide_follows", "followers_count": "hide_followers"}
 _REFUSALS = {
     "opted_out": "has opted out",
     "gone": "is not an active account",
@@ -57,10 +59,13 @@ class Mastodon(Connector):
             elsewhere = f"{self.service.rules.base.scheme}://{domain}"
             if elsewhere != self.url and not self.client.is_local:
                 found = self._account(elsewhere, user)
-        return _REFUSALS[found] if isinstance(found, str) else found
+        if isinstance(found, str):
+            return _REFUSALS[found]
+        home = self._at_home(str(found[0]), found[1])
+        return _REFUSALS[home] if isinstance(home, str) else (found[0], home)
 
     def read_list(self, request: Request) -> Page:
-        home = self._at_home(request.node)
+        home = self._at_home(request.node, self.tape.attributes_of(request.node))
         if isinstance(home, str):
             return Page(status=home)
         path, count = _LISTS[request.which]
@@ -78,55 +83,59 @@ class Mastodon(Connector):
         page = self.get_unless_missing(f"{url}/{path}", parameters, read) or Page(status="gone")
         nothing = not (page.neighbors or page.opted_out or page.next_cursor)
         read_before = request.page * (self.service.api.page_size or 0) if request.cursor else 0
-        if nothing and page.status == "ok" and (home.get(count) or 0) > read_before:
+        if nothing and page.status == "ok" and _may_exceed(home.get(count), read_before):
             # An owner who hides the list, is suspended or blocks us gets the same empty reply.
             now = self.get_unless_missing(
-                url, None, lambda reply: _refusal(body(reply)) or body(reply)
+                url, None, lambda reply: _refusal(body(reply)) or _values(body(reply), True)
             )
             if not isinstance(now, dict):
                 return Page(status=now or "gone")
-            return replace(
-                page, status="hidden" if now.get(_SCHEMA[count].field) and not read_before else "ok"
-            )
+            hidden = _may_exceed(now.get(count), 0) and not read_before
+            return replace(page, status="hidden" if hidden else "ok")
         return page
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
-        by_server, accounts = defaultdict(list), {}
+        """An account that its server says nothing of stays as it was."""
+        by_server: dict[str, dict[Any, Any]] = defaultdict(dict)
+        accounts: dict[Any, Any] = {}
         opted_out: list[Any] = []
         for node in nodes:
             known = self.tape.attributes_of(node)
             if "local_id" in known:
-                by_server[known["server"]].append(known["local_id"])
-            else:
-                accounts[node] = known  # what another server said of it is all that is cheap
-        for server, ids in by_server.items():
+                by_server[known["server"]][node] = known
+                continue
             try:
-                page = self.get_unless_missing(
-                    f"{server}/api/v1/accounts",
-                    {"id[]": ids},
-                    lambda reply, server=server: self._page(body(reply), server),  # type: ignore[misc]
-                )
+                home = self._at_home(node, known)
             except Unreachable:
-                page = None
-            if page is None:  # servers before 4.3 have no batch
-                known = {node: self.tape.attributes_of(node) for node in nodes}
-                accounts |= {
-                    node: values for node, values in known.items() if values.get("server") == server
-                }
-            else:
-                accounts |= page.attributes  # type: ignore[arg-type]
-                opted_out += page.opted_out
+                home = known
+            if home == "opted_out":
+                opted_out.append(node)
+            elif home != "gone":
+                accounts[node] = known if isinstance(home, str) else home
+        for server, local in by_server.items():
+            page = self._batch(server, [known["local_id"] for known in local.values()])
+            accounts |= page.attributes if page else local  # type: ignore[arg-type]
+            opted_out += page.opted_out if page else ()
         return page_of(accounts.items(), opted_out=opted_out)
 
-    def _is_closed(self, reply: Reply, server: str) -> bool:
-        return reply.status in (401, 403) and server != self.url and "error" in reply.json()
+    def _batch(self, server: str, ids: list[str]) -> Page | None:
+        """None if the server does not answer, or is older than 4.3 and has no such call."""
+        with suppress(Unreachable):
+            return self.get_unless_missing(
+                f"{server}/api/v1/accounts", {"id[]": ids}, lambda r: self._page(body(r), server)
+            )
+        return None
 
-    def _at_home(self, node: str) -> dict[str, Any] | str:
-        """The account's attributes with its `server` and `local_id`, or else its status."""
-        known = self.tape.attributes_of(node)
+    def _is_closed(self, reply: Reply, server: str) -> bool:
+        """By Mastodon's own words, since GoToSocial refuses such calls for public accounts too."""
+        refused = reply.status in (401, 403) and server != self.url
+        return refused and "requires an authenticated user" in reply.json()["error"]
+
+    def _at_home(self, node: str, known: dict[str, Any]) -> dict[str, Any] | str:
+        """The account's attributes as its own server gives them, or else its status."""
         if "local_id" in known:
             return known
-        if not (server := _origin(node)):
+        if not (server := _origin(node)) or "handle" not in known:
             raise Unreachable
         found = self._account(server, known["handle"].partition("@")[0])
         if isinstance(found, str):
@@ -139,6 +148,8 @@ class Mastodon(Connector):
         def read(reply: Reply) -> Account | str:
             if self._is_closed(reply, server):
                 return "private"
+            if reply.status == 401:
+                self.client.abandon(server)
             account = body(reply)
             return _refusal(account) or self._described(account, server)
 
@@ -160,15 +171,29 @@ class Mastodon(Connector):
         uri, (user, _, domain) = _uri(account), account["acct"].partition("@")
         # A server speaks for its own accounts only.
         at_home = not domain and (server == self.url or _origin(uri) == server)
-        values = picked(account, _SCHEMA, whole=at_home)
+        values = _values(account, at_home)
         values["handle"] = f"{user}@{domain or server.partition('//')[2]}"
-        if account.get("moved"):
+        if account.get("moved") and _refusal(account["moved"]) != "opted_out":
             values["moved_to"] = _uri(account["moved"])
         if at_home:
             values |= {"server": server, "local_id": str(account["id"])}
         elif "local_id" in (known := self.tape.attributes_of(uri)):
             return uri, known
         return uri, values
+
+
+def _values(account: dict[str, Any], at_home: bool) -> dict[str, Any]:
+    values = picked(account, _SCHEMA, whole=at_home)
+    # Pleroma and Akkoma flag a hidden list, and may then state a count of zero.
+    for count, flag in _PLEROMA_FLAGS.items():
+        if (account.get("pleroma") or {}).get(flag) and not values.get(count):
+            values[count] = None
+    return values
+
+
+def _may_exceed(count: Any, entries: int) -> bool:
+    """Whether a count allows for more entries. A hidden one, which is often -1, does."""
+    return COUNT.parse(count) is None or count > entries
 
 
 def _refusal(account: dict[str, Any]) -> str | None:

@@ -1,15 +1,17 @@
 """Links between the pages of a MediaWiki. Ids are page ids.
 
-A link to a redirect counts as a link to its target, in both directions. Links to pages that do not
-exist are left out.
+The nodes are the pages of one namespace that are not redirects. A link to a redirect, in whichever
+namespace, counts as a link to the page at the end of its chain, in both directions.
 """
 
 import random
 import re
 from collections.abc import Callable
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
+from netsonde.errors import SourceError
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.schema import INTEGER, TEXT, Attribute
 from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of, picked
@@ -55,62 +57,69 @@ class MediaWiki(Connector):
         return self._links(request) if request.which == "out" else self._links_here(request)
 
     def draw(self, rng: random.Random) -> Account:
-        # One a call, since only the first of a reply is random.
-        def read(answer: dict[str, Any]) -> Account:
-            page = answer["query"]["random"][0]
-            return _described({**page, "pageid": page["id"]})
+        # A reply is a run of a fixed order, whose first page is as likely as the gap before it.
+        def read(answer: dict[str, Any]) -> list[Account]:
+            pages = [{**page, "pageid": page["id"]} for page in items(answer["query"]["random"])]
+            return sorted(map(_described, filter(self._is_node, pages)), key=itemgetter(0))
 
-        return self._query(read, list="random", rnlimit=1, rnnamespace=self._namespace)
+        parameters = {"rnlimit": "max", "rnfilterredir": "nonredirects"}
+        if pages := self._query(read, list="random", rnnamespace=self._namespace, **parameters):
+            return rng.choice(pages)
+        raise SourceError(f"{self.url} has no pages in namespace {self._namespace} to draw from.")
 
     def _links(self, request: Request) -> Page:
-        def read(answer: dict[str, Any]) -> Page | None:
-            if "error" in answer:
-                return Page(status="incomplete")
-            if "query" not in answer and "continue" not in answer:
-                return None
-            pages = [p for p in _pages(answer) if _exists(p) and p["ns"] == self._namespace]
-            return page_of(map(_described, pages), answer.get("continue"))
+        title = self.tape.attributes_of(request.node).get("handle")
 
-        parameters = {"generator": "links", "gpllimit": "max", "gplnamespace": self._namespace}
-        page = self._query(
-            read, pageids=request.node, redirects=1, **parameters, **request.cursor or {}
-        )
-        if page is None:
-            # A deleted page gets the same reply as one without links.
-            exists = self._query(
-                lambda answer: any(map(_exists, _pages(answer))), pageids=request.node
-            )
-            return Page(status="ok" if exists else "gone")
+        def read(answer: dict[str, Any]) -> tuple[Page, bool]:
+            if _is_partial(answer):
+                return Page(status="incomplete"), False
+            # A deleted page gets the same reply as one without links, and a page that has become
+            # a redirect gets the links of its target.
+            resolved = [link["from"] for link in answer.get("query", {}).get("redirects", ())]
+            in_doubt = title in resolved or not answer.keys() & {"query", "continue"}
+            pages = map(_described, filter(self._is_node, _pages(answer)))
+            return page_of(pages, answer.get("continue")), in_doubt
+
+        parameters = {"generator": "links", "gpllimit": "max", **(request.cursor or {})}
+        page, in_doubt = self._query(read, pageids=request.node, redirects=1, **parameters)
+        if in_doubt and not self._query(self._has_node, pageids=request.node, prop="info"):
+            return Page(status="gone")
         return page
 
     def _links_here(self, request: Request) -> Page:
-        """The pages that link to it, and then those that link to its redirects."""
-        place = request.cursor or {"targets": [request.node], "continue": {}, "redirects": []}
+        """The pages that link to it, then those that link to its redirects, and so on."""
+        place = request.cursor
+        # A cursor with `targets` may name redirects to other pages, so its list starts again.
+        if not place or "targets" in place:
+            place = {"pages": [request.node], "continue": {}, "waiting": []}
 
         def read(answer: dict[str, Any]) -> Page:
-            if "error" in answer:
+            if _is_partial(answer):
                 return Page(status="incomplete")
             targets = items(answer["query"]["pages"])
-            if not request.page and not any(map(_exists, targets)):
+            if place["pages"] == [request.node] and not self._has_node(answer):
                 return Page(status="gone")
             linking = [page for target in targets for page in target.get("linkshere", ())]
-            redirects = place["redirects"]
-            if place["targets"] == [request.node]:
-                redirects = redirects + [page["pageid"] for page in linking if page.get("redirect")]
+            redirects = [page for target in targets for page in target.get("redirects", ())]
+            waiting = place["waiting"] + [page["pageid"] for page in redirects]
             cursor = None
             if "continue" in answer:
-                cursor = {**place, "continue": answer["continue"], "redirects": redirects}
-            elif redirects:
-                cursor = {
-                    "targets": redirects[:_BATCH],
-                    "continue": {},
-                    "redirects": redirects[_BATCH:],
-                }
-            return page_of((_described(p) for p in linking if not p.get("redirect")), cursor)
+                cursor = {**place, "continue": answer["continue"], "waiting": waiting}
+            elif waiting:
+                cursor = {"pages": waiting[:_BATCH], "continue": {}, "waiting": waiting[_BATCH:]}
+            return page_of(map(_described, filter(self._is_node, linking)), cursor)
 
-        parameters = {"prop": "linkshere", "lhlimit": "max", "lhnamespace": self._namespace}
-        targets = "|".join(map(str, place["targets"]))
+        # A redirect among `linkshere` may lead elsewhere, and only link here.
+        parameters = {"prop": "linkshere|redirects|info", "rdlimit": "max", "rdprop": "pageid"}
+        parameters |= {"lhlimit": "max", "lhshow": "!redirect", "lhnamespace": str(self._namespace)}
+        targets = "|".join(map(str, place["pages"]))
         return self._query(read, pageids=targets, **parameters, **place["continue"])
+
+    def _is_node(self, page: dict[str, Any]) -> bool:
+        return _exists(page) and page["ns"] == self._namespace and not page.get("redirect")
+
+    def _has_node(self, answer: dict[str, Any]) -> bool:
+        return any(map(self._is_node, _pages(answer)))
 
     def _query(self, read: Callable[[dict[str, Any]], Result], /, **parameters: Any) -> Result:
         def checked(reply: Reply) -> Result:
@@ -145,6 +154,12 @@ class MediaWiki(Connector):
 
 def _pages(answer: dict[str, Any]) -> list[Any]:
     return items(answer.get("query", {}).get("pages", []))
+
+
+def _is_partial(answer: dict[str, Any]) -> bool:
+    """Whether the server refused the cursor, or cut its reply short without giving one."""
+    cut = "truncated" in str(answer.get("warnings", {}).get("result", ""))
+    return "error" in answer or (cut and "continue" not in answer)
 
 
 def _exists(page: dict[str, Any]) -> bool:

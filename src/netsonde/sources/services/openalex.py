@@ -2,8 +2,10 @@
 
 import random
 import re
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
+from netsonde.errors import SourceError
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.base import Terms
 from netsonde.sources.schema import COUNT, INTEGER, TEXT, Attribute
@@ -31,6 +33,8 @@ _SCHEMA = {
 }
 _SELECT = ",".join(["id", "referenced_works", *(a.field for a in _SCHEMA.values() if a.field)])
 _ANY_WORK = "W2741809807"
+_TRIES = 4
+"""For a query that times out. Each costs a credit."""
 
 
 class OpenAlex(Connector):
@@ -64,7 +68,8 @@ class OpenAlex(Connector):
     def read_list(self, request: Request) -> Page:
         if request.which == "in":
             cursor = request.cursor or "*"
-            return self._works({"filter": f"cites:{request.node}", "cursor": cursor})
+            page, whole = self._works({"filter": f"cites:{request.node}", "cursor": cursor})
+            return page if whole else Page(status="incomplete")
         work = self._work(segment(request.node))
         if work is None:
             return Page(status="gone")
@@ -76,13 +81,14 @@ class OpenAlex(Connector):
         return Page(cited, total=len(cited), attributes={node: values})
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
-        return self._works({"filter": f"openalex:{'|'.join(nodes)}"})
+        page, whole = self._works({"filter": f"openalex:{'|'.join(nodes)}"})
+        return page if whole else replace(page, neighbors=nodes)
 
     def draw(self, rng: random.Random) -> Account:
-        parameters = {"sample": 1, "seed": rng.randrange(2**31), "select": _SELECT}
-        return self.get(
-            f"{self.url}/works", parameters, lambda r: _described(body(r)["results"][0])
-        )
+        page, whole = self._works({"sample": 1, "seed": rng.randrange(2**31)})
+        if not whole:
+            raise SourceError(f"{self.url} timed out {_TRIES} times while drawing a work.")
+        return next(iter(cast(dict[str, Any], page.attributes).items()))
 
     def _work(self, path: str) -> dict[str, Any] | None:
         """Free of charge."""
@@ -99,21 +105,28 @@ class OpenAlex(Connector):
 
         return self.get(f"{self.url}/works/{path}", {"select": _SELECT}, read)
 
-    def _works(self, parameters: dict[str, Any]) -> Page:
-        def read(reply: Reply) -> Page:
+    def _works(self, parameters: dict[str, Any]) -> tuple[Page, bool]:
+        """A query's reply, and whether it is whole. One that times out gives what it has found."""
+        size = self.service.api.page_size or 0
+
+        def read(reply: Reply) -> tuple[Page, bool]:
             answer = body(reply)
             works, meta = items(answer["results"]), answer["meta"]
-            total = max(int(meta["count"]), 0)
+            total, whole = max(int(meta["count"]), 0), not meta.get("timed_out")
+            if whole and "sample" in parameters and not works:
+                raise Fault("a draw without a work")
             # An empty last page would cost a credit.
-            whole = parameters.get("cursor") == "*" and len(works) >= total
-            return page_of(
-                map(_described, works), None if whole else meta.get("next_cursor"), total=total
-            )
+            last = parameters.get("cursor") == "*" and total == len(works) < size
+            cursor = None if last else meta.get("next_cursor")
+            return page_of(map(_described, works), cursor, total=total), whole
 
-        size = self.service.api.page_size
-        return self.get(
-            f"{self.url}/works", {**parameters, "per_page": size, "select": _SELECT}, read
-        )
+        # Single fetches and references cover every work, and queries by default only the core.
+        fixed = {"corpus": "all", "per_page": size, "select": _SELECT}
+        for _ in range(_TRIES):
+            page, whole = self.get(f"{self.url}/works", parameters | fixed, read)
+            if whole:
+                break
+        return page, whole
 
     def _guard_money(self, url: Address) -> None:
         """Past the day's free credits, the service takes prepaid money without asking.

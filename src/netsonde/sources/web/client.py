@@ -1,5 +1,6 @@
 """Asking a service until it answers, no faster than it allows."""
 
+import json
 import math
 import random
 import re
@@ -22,6 +23,7 @@ from netsonde.sources.web.transport import Address, Fault, Refusal, Reply, Trans
 
 Result = TypeVar("Result")
 Parameters = Mapping[str, Any] | None
+Payload = dict[str, str] | None
 
 FIRST_RETRY, LONGEST_RETRY = 0.05, 60.0
 _FEW_TRIES = 8
@@ -42,6 +44,10 @@ class _Blocked(Refusal):
     """The host wants no calls for longer than is worth waiting."""
 
 
+class Unauthorised(SourceError):
+    """The service refused the token, or wants one."""
+
+
 class Unreachable(Exception):
     """A host other than the service's own gives no usable answer."""
 
@@ -57,6 +63,8 @@ class Rules:
     base: httpx.URL
     user_agent: str
     token: str | None = field(repr=False)
+    login: tuple[str, str] | None = field(repr=False)
+    """A name and a password, which bring tokens in place of the one given."""
     token_header: str
     token_prefix: str
     token_advice: str
@@ -75,15 +83,16 @@ class Client:
         self._rules, self.clock = rules, clock
         self.home, self.is_local = hosts.origin(rules.base), hosts.is_local(rules.base.host)
         self._transport = Transport(rules.timeout)
+        self._transport.route(self.home)  # an unusable proxy is named before a store is made
         self._headers = {
             "User-Agent": rules.user_agent,
             "Accept": "application/json",
             "Accept-Encoding": "gzip",
         }
-        secret = {rules.token_header: rules.token_prefix + rules.token} if rules.token else {}
-        self._home_headers = self._headers | secret
-        token = rules.token or ""
-        self._secrets = {token, token.replace("/", "\\/"), quote(token, safe="")} - {""}
+        self._secrets: set[str] = set()
+        self.token = rules.token
+        """Sent to the service's own host, and to no other."""
+        self.hide(rules.token, rules.login and rules.login[1])
         self._paces: dict[str, Pace] = {}
         self._dead_until: dict[str, float] = {}
         self._misses: Counter[str] = Counter()
@@ -100,6 +109,12 @@ class Client:
         self.is_prepaid: Callable[[Reply], bool] | None = None
         """Whether a reply shows that calls may go on past the allowance."""
 
+    def hide(self, *secrets: str | None) -> None:
+        """Keep these out of every error and every reply from now on."""
+        for secret in filter(None, secrets):
+            escaped = json.dumps(secret)[1:-1]
+            self._secrets |= {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
+
     def get(self, url: str, parameters: Parameters, read: Callable[[Reply], Result]) -> Result:
         """What `read` makes of a reply. If it stumbles over the reply's shape, that is a fault too.
 
@@ -110,10 +125,22 @@ class Client:
             target = Address(self.home, url.removeprefix(self.home))
         elif (target := Address.of(httpx.URL(url))).origin != self.home:
             return self._get_remote(target, read)
+        return self._ask_home(target, read)
+
+    def post(self, url: str, payload: dict[str, str], read: Callable[[Reply], Result]) -> Result:
+        """As `get`, to trade a secret for tokens at the service's own host.
+
+        No redirect is followed, and `read` sees a successful reply with its secrets.
+        """
+        return self._ask_home(Address(self.home, url.removeprefix(self.home)), read, payload)
+
+    def _ask_home(
+        self, target: Address, read: Callable[[Reply], Result], payload: Payload = None
+    ) -> Result:
         patience = min(self._rules.patience, max(self.clock.budget or math.inf, 10))
         few = self.skip or not self._answered
         try:
-            return self._retrying(target, read, _FEW_TRIES if few else None, patience)
+            return self._retrying(target, read, _FEW_TRIES if few else None, patience, payload)
         except (Fault, Refusal, hosts.Barred) as error:
             if self.skip and not isinstance(error, _Blocked):
                 raise GivenUp from None
@@ -128,6 +155,10 @@ class Client:
                 time.monotonic() + self.holds.get(self._quota(origin), 0) - time.time()
             )
         return self._paces[origin]
+
+    def abandon(self, origin: str) -> None:
+        """Take another host than the service's own to be unreachable for a while."""
+        self._dead_until[origin] = time.monotonic() + _SECONDS_DEAD
 
     def close(self) -> None:
         self._transport.close()
@@ -155,7 +186,7 @@ class Client:
                 if online:
                     self._misses[origin] += 1
                     if self.answers == answers or self._misses[origin] >= _MISSES_WHEN_DEAD:
-                        self._dead_until[origin] = time.monotonic() + _SECONDS_DEAD
+                        self.abandon(origin)
                     raise Unreachable from None
             # It may be this computer that is offline. Asking the service itself waits that out.
             failures = self.clock.spent.failures
@@ -163,17 +194,27 @@ class Client:
             online = self.clock.spent.failures == failures
 
     def _retrying(
-        self, url: Address, read: Callable[[Reply], Result], tries: int | None, patience: float
+        self,
+        url: Address,
+        read: Callable[[Reply], Result],
+        tries: int | None,
+        patience: float,
+        payload: Payload = None,
     ) -> Result:
         origin, faults, throttles, failing = url.origin, 0, 0, 0.0
         while True:
             reply, started = None, time.monotonic()
             try:
-                reply = self._following_redirects(url)
+                reply = (
+                    self._following_redirects(url) if payload is None else self._send(url, payload)
+                )
                 result = self._understood(reply, read, origin)
             except Throttled:
                 throttles += 1
                 self._hold(origin, reply, throttles)
+            except (Refusal, Unauthorised):
+                self.clock.spent.failures += 1
+                raise
             except Fault as fault:
                 self.clock.spent.failures += 1
                 faults += 1
@@ -213,8 +254,9 @@ class Client:
                 raise refusal(reply) from None
             raise Fault(f"a reply of the wrong shape ({error!r}): {_excerpt(reply)}") from None
 
-    def unauthorised(self, reply: Reply) -> SourceError:
-        return SourceError(f"{self.home} gave {refusal(reply)}. {self._rules.token_advice}")
+    def unauthorised(self, reply: Reply) -> Unauthorised:
+        problem = self._redacted(f"{self.home} gave {refusal(reply)}.")
+        return Unauthorised(f"{problem} {self._rules.token_advice}")
 
     def _hold(self, origin: str, reply: Reply | None, throttles: int) -> None:
         self.clock.spent.failures += 1
@@ -239,7 +281,7 @@ class Client:
             self.clock.spent.extra_calls += 1
         return reply
 
-    def _send(self, url: Address) -> Reply:
+    def _send(self, url: Address, payload: Payload = None) -> Reply:
         origin, clock = url.origin, self.clock
         pace, at_home = self.pace(origin), origin == self.home
         self.wait_for(origin, free=self.is_free(url))
@@ -247,25 +289,31 @@ class Client:
             self.before_send(url)
         sent_at = time.monotonic()
         pace.send(sent_at)
+        rules, headers = self._rules, self._headers
+        if at_home and self.token:
+            headers = headers | {rules.token_header: rules.token_prefix + self.token}
         try:
-            headers = self._home_headers if at_home else self._headers
-            reply = self._transport.get(url, headers, only_public=not (at_home or self.is_local))
+            reply = self._transport.send(url, headers, not (at_home or self.is_local), payload)
         except Fault:
             clock.tick(0)
             raise
         now = clock.tick(self._transport.most_seconds * (reply.status < 500))
         self._call_seconds = max(0.9 * self._call_seconds, min(now - sent_at, self._rules.timeout))
         self.answers += 1
-        pace.hear(reply.headers, now)
+        if payload is None:  # signing in has a limit of its own
+            pace.hear(reply.headers, now)
         if self.is_prepaid and self.is_prepaid(reply):
             pace.remaining = None
-        if len(self._rules.token or "") > 7:
-            for spelling in self._secrets:
-                reply.body = reply.body.replace(spelling.encode(), b"[token]")
-            for name in "link", "location":
-                if name in reply.headers:
-                    reply.headers[name] = self._redacted(reply.headers[name])
+        if payload is None or reply.status != 200:
+            self._redact(reply)
         return reply
+
+    def _redact(self, reply: Reply) -> None:
+        for secret in self._secrets:
+            if len(secret) > 7:  # a shorter one may be part of an id
+                reply.body = reply.body.replace(secret.encode(), b"[token]")
+                for name in reply.headers.keys() & ("link", "location"):
+                    reply.headers[name] = reply.headers[name].replace(secret, "[token]")
 
     def wait_for(self, origin: str, free: bool = False) -> None:
         clock, pace = self.clock, self.pace(origin)
@@ -284,7 +332,8 @@ class Client:
 
     def _quota(self, origin: str) -> str:
         """A token, or leave to spend money, brings an allowance of its own."""
-        return origin + " token" * bool(self._rules.token) + " prepaid" * bool(self.is_prepaid)
+        has_token = bool(self._rules.token or self._rules.login)
+        return origin + " token" * has_token + " prepaid" * bool(self.is_prepaid)
 
     def _redacted(self, text: str) -> str:
         for spelling in self._secrets:

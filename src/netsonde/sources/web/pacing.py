@@ -12,6 +12,7 @@ from netsonde.errors import InputError
 
 _SECONDS_IN_1990 = 631_152_000  # a larger reset is a date, and a smaller one the time left
 _PREFIXES = "x-ratelimit-", "ratelimit-", "x-rate-limit-"
+_PARAMETER = re.compile(r"\b([a-z]+)=([\d.]+)")
 _ROUNDING = 1.0
 """A whole number of seconds may have been rounded down."""
 
@@ -55,11 +56,11 @@ class Pace:
         if (date := headers.get("date", "")) != self._date:
             self._date = date
             self._set_clock(date, now)
-        for prefix in _PREFIXES:
-            remaining = _number(headers.get(f"{prefix}remaining"))
-            if remaining is not None and (reset := self._time(headers.get(f"{prefix}reset"), now)):
-                self.remaining, self.resets_at, self._gap = remaining, reset, self._least_gap
-                return
+        stated = [(left, -reset) for left, reset in self._limits(headers, now) if left is not None]
+        if stated:
+            # The limit with the fewest calls left, and of those the one that lasts longest.
+            self.remaining, reset = min(stated)
+            self.resets_at, self._gap = -reset, self._least_gap
 
     def retry_at(self, headers: Mapping[str, str], now: float) -> float | None:
         """When a refused call may be made again, if the host says."""
@@ -68,11 +69,15 @@ class Pace:
             return now + seconds
         if at := self._time(text, now):
             return at
-        for prefix in _PREFIXES:
-            # With calls remaining, some other limit than this one was hit.
-            if not _number(headers.get(f"{prefix}remaining")):
-                at = at or self._time(headers.get(f"{prefix}reset"), now)
-        return at
+        # With calls remaining, some other limit than that one was hit.
+        return max((reset for left, reset in self._limits(headers, now) if not left), default=None)
+
+    def _limits(self, headers: Mapping[str, str], now: float) -> list[tuple[float | None, float]]:
+        """For each limit that is stated, the calls left and when it is reset."""
+        texts = [(headers.get(f"{p}remaining"), headers.get(f"{p}reset")) for p in _PREFIXES]
+        if "ratelimit" in headers:
+            texts += _structured(headers["ratelimit"])
+        return [(_number(left), at) for left, reset in texts if (at := self._time(reset, now))]
 
     def _set_clock(self, date: str, now: float) -> None:
         # A Date is rounded down and arrives late, so the highest lead seen is the nearest.
@@ -95,6 +100,16 @@ class Pace:
             return None
         lead = time.time() - now if self._server_lead is None else self._server_lead
         return seconds - lead + (_ROUNDING if seconds.is_integer() else 0.05)
+
+
+def _structured(header: str) -> list[tuple[str | None, str | None]]:
+    """From `"name";r=5;t=60` for each policy, or the older `limit=9, remaining=5, reset=60`."""
+    header = re.sub(r'"(\\.|[^"\\])*"', "", header)
+    policies = [dict(_PARAMETER.findall(policy)) for policy in header.split(",")]
+    older = dict(_PARAMETER.findall(header))
+    return [(p.get("r"), p.get("t")) for p in policies] + [
+        (older.get("remaining"), older.get("reset"))
+    ]
 
 
 def _number(text: str | None) -> float | None:

@@ -1,16 +1,18 @@
-"""One GET request, and its reply within limits."""
+"""One request, and its reply within limits."""
 
 import json
 import ssl
 import time
-import urllib.request
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import httpx
 import msgspec
+from socksio import SOCKSError
 
 from netsonde.sources.web import hosts
+from netsonde.sources.web.proxies import proxy_for
 
 MOST_REPLY_BYTES = 32 << 20
 
@@ -77,46 +79,61 @@ class Transport:
         self._pools: dict[tuple[str, str | None], httpx.HTTPTransport] = {}
         self._routes: dict[str, tuple[httpx.URL, str | None]] = {}
 
-    def get(self, address: Address, headers: dict[str, str], only_public: bool) -> Reply:
-        url, proxy = self._route(address.origin)
+    def send(
+        self,
+        address: Address,
+        headers: dict[str, str],
+        only_public: bool,
+        payload: dict[str, str] | None = None,
+    ) -> Reply:
+        """A GET, or with a payload a POST. An empty payload is a POST without a body."""
+        url, proxy = self.route(address.origin)
         extensions: dict[str, Any] = {"timeout": self._timeouts}
         if proxy is None:
             extensions["target"] = address.target.encode()
         else:
             url = httpx.URL("".join(address))
+            extensions["trace"] = self._limit_handshake
         try:
             if only_public:
                 hosts.check_public(url, proxied=proxy is not None)
                 if proxy is None:
                     extensions["trace"] = _check_peer
             deadline = time.monotonic() + self.most_seconds
-            request = httpx.Request("GET", url, headers=headers, extensions=extensions)
+            method = "GET" if payload is None else "POST"
+            request = httpx.Request(
+                method, url, headers=headers, json=payload or None, extensions=extensions
+            )
             response = self._pool(url.scheme, proxy).handle_request(request)
             try:
                 received = {
                     k.lower().decode("latin-1"): v.decode("latin-1")
                     for k, v in response.headers.raw
                 }
-                if "link" in received:
-                    received["link"] = response.headers["link"].encode().decode("latin-1")
+                for name in received.keys() & ("link", "ratelimit"):  # these may come several times
+                    received[name] = response.headers[name].encode().decode("latin-1")
                 return Reply(response.status_code, received, _body(response, received, deadline))
             finally:
                 response.close()
-        except (httpx.HTTPError, OSError) as error:
+        except (httpx.HTTPError, OSError, SOCKSError) as error:
             raise Fault(f"{type(error).__name__}: {error}".removesuffix(": ")) from None
 
     def close(self) -> None:
         while self._pools:
             self._pools.popitem()[1].close()
 
-    def _route(self, origin: str) -> tuple[httpx.URL, str | None]:
+    def route(self, origin: str) -> tuple[httpx.URL, str | None]:
         """The host, and the proxy that the environment names for it."""
         if origin not in self._routes:
             url = httpx.URL(origin)
-            direct = hosts.is_local(url.host) or urllib.request.proxy_bypass(url.host)
-            proxies = {} if direct else urllib.request.getproxies()
-            self._routes[origin] = url, proxies.get(url.scheme) or proxies.get("all")
+            self._routes[origin] = url, proxy_for(url)
         return self._routes[origin]
+
+    def _limit_handshake(self, event: str, details: dict[str, Any]) -> None:
+        """httpcore would wait for ever on a SOCKS proxy that says nothing."""
+        if event == "socks.connect_tcp.complete":
+            stream = details["return_value"]
+            stream.read = partial(stream.read, timeout=self._timeouts["read"])
 
     def _pool(self, scheme: str, proxy: str | None) -> httpx.HTTPTransport:
         if (scheme, proxy) not in self._pools:
