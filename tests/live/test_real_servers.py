@@ -114,7 +114,10 @@ def test_mediawikis_redirects_and_draws(serve):
     with real_servers.mediawiki(os.environ["NETSONDE_TEST_MEDIAWIKI"], texts) as (url, edit):
         source, pages = ns.connect("mediawiki", url), [*"ABCDEFG", "Main Page"]
         for direction in "out", "in":
-            assert by_handle(ns.sample(source, "bfs", pages, direction=direction)) == expected
+            crawl = ns.sample(source, "bfs", pages, direction=direction)
+            assert (by_handle(crawl), crawl.extra_calls) == (expected, len(pages))
+        help_pages = ns.sample(ns.connect("mediawiki", url, namespace=12), "bfs", "Help:Page")
+        assert (help_pages.statuses, help_pages.extra_calls) == ({"explored": 1}, 1)
         drawn = ns.sample(source, "uvs", steps=200, seed=1)
         assert set(drawn.graph.nodes["handle"]) == set(pages)
         assert chisquare(list(Counter(drawn.trace["id"]).values())).pvalue > 0.001

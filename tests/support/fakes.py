@@ -306,6 +306,9 @@ class MediaWiki(Fake):
         )
         pages = listed if which == "out" else [own | {"linkshere": listed}]
         reply = {"batchcomplete": True} | ({"query": {"pages": pages}} if pages else {})
+        if query.get("list") == "allpages":
+            titled = [own] if own.get("title") == query["apfrom"] else []
+            reply.setdefault("query", {})["allpages"] = titled
         if listed and first + size < self.count(number, which):
             reply["continue"] = {key: str(first + size), "continue": "||"}
         return Answer(reply)

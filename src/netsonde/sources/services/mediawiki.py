@@ -23,6 +23,7 @@ _WIKIMEDIA = re.compile(
     r"(^|\.)(wiki(pedia|media|data|books|news|quote|source|versity|voyage|functions)|wiktionary|mediawiki)\.org$"
 )
 _BATCH = 50
+_MOST_TITLE_BYTES = 255
 _SCHEMA = {"handle": Attribute(TEXT, "title"), "namespace": Attribute(INTEGER, "ns")}
 
 
@@ -68,23 +69,32 @@ class MediaWiki(Connector):
         raise SourceError(f"{self.url} has no pages in namespace {self._namespace} to draw from.")
 
     def _links(self, request: Request) -> Page:
-        title = self.tape.attributes_of(request.node).get("handle")
+        """A deleted page seems to have no links, and a new redirect those of its target."""
 
         def read(answer: dict[str, Any]) -> tuple[Page, bool]:
             if _is_partial(answer):
-                return Page(status="incomplete"), False
-            # A deleted page gets the same reply as one without links, and a page that has become
-            # a redirect gets the links of its target.
-            resolved = [link["from"] for link in answer.get("query", {}).get("redirects", ())]
-            in_doubt = title in resolved or not answer.keys() & {"query", "continue"}
-            pages = map(_described, filter(self._is_node, _pages(answer)))
-            return page_of(pages, answer.get("continue")), in_doubt
+                return Page(status="incomplete"), True
+            pages = [_described(page) for page in _pages(answer) if self._is_node(page)]
+            titled = [page["pageid"] for page in answer.get("query", {}).get("allpages", ())]
+            confirmed = request.node in titled or bool(request.cursor and pages)
+            return page_of(pages, answer.get("continue")), confirmed
 
-        parameters = {"generator": "links", "gpllimit": "max", **(request.cursor or {})}
-        page, in_doubt = self._query(read, pageids=request.node, redirects=1, **parameters)
-        if in_doubt and not self._query(self._has_node, pageids=request.node, prop="info"):
-            return Page(status="gone")
-        return page
+        parameters = {"generator": "links", "gpllimit": "max", **self._by_title(request.node)}
+        page, confirmed = self._query(
+            read, pageids=request.node, redirects=1, **parameters, **request.cursor or {}
+        )
+        if confirmed or self._query(self._has_node, pageids=request.node, prop="info"):
+            return page
+        return Page(status="gone")
+
+    def _by_title(self, node: int) -> dict[str, Any]:
+        """Parameters that add the page itself to any query, if it is still a node."""
+        title = self.tape.attributes_of(node)["handle"]
+        name = title.partition(":")[2] if self._namespace else title
+        if ":" in name or len(name.encode()) >= _MOST_TITLE_BYTES:
+            return {}  # the server may refuse it as a bound
+        bounds = {"apfrom": name, "apto": name, "apnamespace": self._namespace}
+        return {"list": "allpages", "apfilterredir": "nonredirects", **bounds}
 
     def _links_here(self, request: Request) -> Page:
         """The pages that link to it, then those that link to its redirects, and so on."""
