@@ -40,11 +40,12 @@ def case(kind):
         n for n in graph.nodes["id"] if ns.exact(source, "num_nodes", start=n, **limits).value
     )
     assert ns.exact(source, "num_nodes", start=start, **limits).value == everyone
-    truths = [
-        (name, arguments, ns.exact(source, name, **arguments, **limits).value)
-        for name, arguments in QUESTIONS
+    questions = [
+        (name, {key: value for key, value in asked.items() if graph.directed or key != "degree"})
+        for name, asked in QUESTIONS
         if graph.directed or name != "reciprocity"
     ]
+    truths = [(n, asked, ns.exact(source, n, **asked, **limits).value) for n, asked in questions]
     return source, limits, [truth for truth in truths if truth[2]]
 
 

@@ -102,7 +102,7 @@ class Columns:
     def tested_by(self, where: Within | None) -> list[str]:
         """The attributes that a subgroup is told by, as far as that can be seen."""
         columns = None if where is None else Scope(where, "where").columns
-        return [name for name in columns or () if name not in ("id", "degree")]
+        return [name for name in dict.fromkeys(columns or ()) if name not in ("id", "degree")]
 
     def groups(self, by: str, among: Array) -> Iterator[tuple[pl.Series, Array]]:
         """Each value that the marked nodes have, as a column of one, and which nodes have it."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.pages.api import PRESETS
-from netsonde.sources.schema import Schema
 
 if TYPE_CHECKING:
+    from netsonde.sources.schema import Schema
     from netsonde.sources.services.base import Connector, Service
 
 SERVICES = {
@@ -32,7 +32,7 @@ def _connector(name: str) -> type["Connector"]:
     return connector
 
 
-def stored_schema(stored: Mapping[str, Any] | None) -> Schema:
+def stored_schema(stored: Mapping[str, Any] | None) -> "Schema":
     """The attributes that a stored crawl's source declares. Only a named service has any."""
     arguments = (stored or {}).get("arguments")
     if stored and arguments and "description" not in arguments and stored["name"] in SERVICES:

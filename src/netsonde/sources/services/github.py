@@ -39,6 +39,8 @@ _LISTS = {"out": "following", "in": "followers"}
 _NO_COUNTS = {"follows_count": None, "followers_count": None}
 _SECONDS_BETWEEN_PAGES = 10
 """After a longer break in a list, the page before is read again."""
+_SECONDS_A_LOGIN_HOLDS = 24 * 3600
+"""A login can change hands, so one that this run has not seen for so long is confirmed."""
 
 
 class GitHub(Connector):
@@ -55,6 +57,8 @@ class GitHub(Connector):
         """By the request for a list's next page: when this run read the page before."""
         self._public: set[int] = set()
         """The accounts that have shown an entry or a count in this run."""
+        self._logins: dict[int, tuple[str, float]] = {}
+        """By account: its login, and when this run saw it."""
 
     def find(self, name: str) -> Account | str:
         login = name.removeprefix("https://github.com/").removeprefix("@")
@@ -89,7 +93,7 @@ class GitHub(Connector):
             if _NO_COUNTS.items() <= account[1].items():
                 return Page(status="hidden", attributes=dict([account]))
             self._public.add(node)
-        return page_of(map(_described, users), cursor, last=not more)
+        return page_of(map(self._described, users), cursor, last=not more)
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
         return page_of(filter(None, map(self._by_id, nodes)))
@@ -113,8 +117,12 @@ class GitHub(Connector):
 
     def _account(self, path: str) -> Account | None:
         return self.get_unless_missing(
-            f"{self.url}/{path}", None, lambda reply: _described(body(reply), whole=True)
+            f"{self.url}/{path}", None, lambda reply: self._described(body(reply), whole=True)
         )
+
+    def _described(self, user: dict[str, Any], whole: bool = False) -> Account:
+        self._logins[int(user["id"])] = user["login"], time.time()
+        return int(user["id"]), picked(user, _SCHEMA, whole)
 
     def _by_id(self, number: int) -> Account | None:
         """A private profile states counts of zero, which a list that showed it disproves."""
@@ -136,14 +144,22 @@ class GitHub(Connector):
         """A page's entries, and whether more follow."""
 
         def read(reply: Reply) -> tuple[list[Any], bool]:
-            users = [user | {"id": _described(user)[0]} for user in items(body(reply))]
+            users = [user | {"id": self._described(user)[0]} for user in items(body(reply))]
             return users, reply.next_link() is not None
 
-        # By number, as in the service's own links to further pages: a login can change hands.
-        url = f"{self.url}/user/{request.node}/{_LISTS[request.which]}"
-        parameters = {"per_page": self.service.api.page_size, "page": page + 1}
-        return self.get_unless_missing(url, parameters, read)
+        def by_login() -> tuple[list[Any], bool] | None:
+            url = f"{self.url}/users/{segment(self._logins[node][0])}/{_LISTS[request.which]}"
+            parameters = {"per_page": self.service.api.page_size, "page": page + 1}
+            return self.get_unless_missing(url, parameters, read)
 
-
-def _described(user: dict[str, Any], whole: bool = False) -> Account:
-    return int(user["id"]), {"handle": user["login"], **picked(user, _SCHEMA, whole)}
+        node = request.node
+        fresh = (
+            node in self._logins and time.time() < self._logins[node][1] + _SECONDS_A_LOGIN_HOLDS
+        )
+        if fresh and (listing := by_login()):
+            return listing
+        # The login may have changed, and the number never does.
+        if (account := self._by_id(node)) is None:
+            return None
+        self.tape.describe(dict([account]))
+        return by_login()
