@@ -209,9 +209,17 @@ def test_a_store_of_format_1_keeps_its_weights(name, total):
 
 def test_the_file_of_a_crawl_from_python_is_not_overwritten_either(command):
     social().write("g.csv")
-    crawl = ns.sample(ns.read_graph("g.csv", attributes="g.nodes.csv"), calls=5, store="c.db")
+    graph = ns.as_graph(ns.read_graph("g.csv", attributes="g.nodes.csv"), directed=True)
+    crawl = ns.sample(graph, calls=5, store="c.db")
     for made in crawl, ns.open_crawl("c.db"):
         with pytest.raises(ns.InputError, match="would overwrite"):
             made.write("g.csv")
     assert command("export c.db --out g.nodes.csv")[0] == 2
     assert ns.read_graph("g.csv").num_edges == social().num_edges
+
+
+def test_a_changed_method_keeps_its_trace_while_no_budget_is_left(monkeypatch):
+    first = ns.sample(source := ns.simulate(social()), "rw", calls=60, seed=1, store="c.db")
+    monkeypatch.setattr("netsonde.strategies.rw.RandomWalk.version", 2)
+    for crawl in ns.resume("c.db", source), ns.open_crawl("c.db"):
+        assert_same(crawl, first)

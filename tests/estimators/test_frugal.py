@@ -303,6 +303,15 @@ def test_ties_and_likeness_tend_to_the_truth(api, kind):
         assert error < result.high - result.low < 0.04
 
 
+def test_a_mutual_tie_is_one_pair_once_lists_are_read_whole():
+    network = nx.DiGraph(nx.cycle_graph(40))
+    network.add_edges_from((node, (node + 11) % 40) for node in range(40))
+    nx.set_node_attributes(network, {node: node // 10 for node in network}, "part")
+    source = ns.simulate(network, APIS["cursor, degrees"], count_error=0.5)
+    crawl = ns.sample(source, "frugal", steps=100_000, seed=1)
+    assert ns.estimate(crawl, "homophily", attribute="part").value == pytest.approx(0.45, abs=0.01)
+
+
 def test_wrong_counts_still_save_calls_and_intervals_follow():
     graph = sorted_by_fame(False)
     truth = 2 * graph.num_edges / 30_000

@@ -329,3 +329,29 @@ def test_homophily_is_of_neighbours_with_the_baseline_beside_it():
         assert found.related["baseline"].low < chance < found.related["baseline"].high
     by_block = ns.exact(network, "homophily", attribute="block", by="block").related["baseline"]
     assert by_block.table["value"].to_list() == pytest.approx([1, 1, 1])
+
+
+@pytest.mark.parametrize("divisor", [3, 7, 10, 365, 1e6])
+def test_a_division_is_no_aggregate(crawl, divisor):
+    found = ns.estimate(crawl, "mean", attribute=pl.col("degree") / divisor)
+    assert found.value == pytest.approx(ns.estimate(crawl, "mean_degree").value / divisor)
+    with pytest.raises(ns.InputError, match="one node at a time"):
+        ns.estimate(crawl, "mean", attribute=pl.col("degree").clip(0, pl.quantile("degree", 0.99)))
+
+
+def test_nan_is_missing_in_an_expression_too(crawl):
+    ages = {"attributes": lambda node: {"age": 20.0 if party(node) else math.nan}}
+    old = ns.estimate(crawl, "mean", attribute=pl.col("age") > 60, **ages)
+    assert (old.value, old.missing) == (0, pytest.approx(0.25, abs=0.06))
+    assert ns.estimate(crawl, "mean_degree", where=pl.col("age") < 30, **ages).missing > 0.2
+
+
+def test_ids_as_floats_a_mask_of_ones_and_a_subgroup_of_nobody():
+    crawl = ns.sample(nx.barabasi_albert_graph(900, 3, seed=1), "rw", calls=300, seed=1)
+    by_ints, by_floats = (
+        ns.estimate(crawl, "mean_degree", where=np.arange(0, 900, 2, kind)) for kind in (int, float)
+    )
+    assert by_ints.value == by_floats.value is not None
+    with pytest.raises(ns.InputError, match="mask of true and false"):
+        ns.estimate(crawl, "mean_degree", where=[0, 1] * 450)
+    assert "Check the condition" in ns.estimate(crawl, "mean_degree", where=["nobody"]).reason

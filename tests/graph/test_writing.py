@@ -1,4 +1,8 @@
 import csv
+import os
+import signal
+import subprocess
+import sys
 
 import igraph
 import networkx as nx
@@ -176,3 +180,14 @@ def test_no_text_at_all_runs_as_a_formula(tmp_path_factory, suffix, edges):
             rows = list(csv.reader(lines, delimiter="," if suffix == "csv" else "\t"))
         risky = {cell for row in rows for cell in row if cell.lstrip()[:1] in set("=+@-")}
         assert risky <= {"-5"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_signal_in_mid_write_leaves_no_part_file(tmp_path):
+    program = """
+import pathlib, signal
+from netsonde.graph.write import replace_files
+replace_files({pathlib.Path("g.csv"): (signal.raise_signal(signal.SIGTERM) for _ in "x")})
+"""
+    ended = subprocess.run([sys.executable, "-c", program], cwd=tmp_path)
+    assert (ended.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])

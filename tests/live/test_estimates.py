@@ -15,10 +15,11 @@ import pytest
 import netsonde as ns
 from netsonde.strategies.registry import CRAWLERS
 
-from support.fakes import Bluesky, GitHub, Mastodon, follows, numbered_edges
+from support.fakes import Bluesky, Gitea, GitHub, Mastodon, follows, numbered_edges
 from support.mirror import Mirror
 
 OPTED_OUT = {"labels": [{"val": "!no-unauthenticated"}]}
+BIO = pl.col("description").str.len_chars()
 STORES = Path(__file__).parents[1] / "crawl" / "stores"
 
 
@@ -29,6 +30,10 @@ def network(accounts):
 
 def mean(values):
     return np.mean(list(values))
+
+
+def popular(row):
+    return row["followers_count"] > 9
 
 
 def covers(result, truth):
@@ -98,7 +103,10 @@ def test_a_store_without_profiles_is_refused_with_the_command_that_fetches_them(
     for refused in line, "estimate c.db mean_degree --where posts_count=3":
         status, _, notes = command(refused)
         assert (status, "netsonde resume c.db --only-profiles" in notes) == (2, True)
-    assert command("estimate c.db mean_degree")[0] == 0
+    for asked in {"attribute": pl.sum_horizontal(pl.col("^follow.*$"))}, {"where": popular}:
+        with pytest.raises(ns.InputError, match="only_profiles"):
+            ns.estimate(first, "mean", **{"attribute": "degree"} | asked)
+    assert ns.estimate(first, "mean_degree", where=lambda row: row["handle"] < "u5").reliable
 
     assert command("resume c.db --only-profiles")[0] == 0
     result, crawl = json.loads(command(line)[1]), ns.open_crawl("c.db")
@@ -233,6 +241,33 @@ def test_an_account_that_opts_out_later_is_erased_from_the_store(serve, found_by
     assert not any(b"a private matter" in file.read_bytes() for file in Path().iterdir())
 
 
+def test_another_server_does_not_bring_back_an_account_that_opted_out(serve):
+    fake = federation(serve, [(1, 2), (1, 3), (3, 2)])
+    fake.extra[2] = {"noindex": True}
+    account = fake.account
+    fake.account = lambda number: account(number) | {"noindex": None}
+    crawl = ns.sample(fake.connect(), "bfs", "u1")
+    assert (crawl.statuses["opted_out"], crawl.graph.nodes["handle"][1]) == (1, None)
+    assert crawl.nodes["out_listed"].to_list() == [2, None, 1]
+    assert b"u2@" not in crawl.store.read_bytes()
+
+
+def test_an_account_that_turns_private_keeps_only_its_handle(serve):
+    fake = serve(Gitea, [(1, 2)])
+    fake.extra[2] = {"description": "a private matter"}
+    first = ns.sample(fake.connect(), "bfs", "u1", nodes=1)
+    fake.extra[2]["visibility"] = "private"
+    for crawl in ns.resume(first.store, nodes=9), ns.open_crawl(first.store):
+        assert crawl.graph.nodes["handle", "description"].row(1) == ("u2", None)
+    assert b"a private matter" not in first.store.read_bytes()
+
+
+def test_a_store_of_format_1_withholds_the_bios_of_unread_remote_accounts(serve):
+    shutil.copyfile(STORES / "format-1-federation.db", "c.db")
+    nodes = ns.open_crawl("c.db").graph.nodes
+    assert nodes["description"].to_list() == ["bio 1", None, "bio 3"]
+
+
 def test_a_store_of_format_1_that_dropped_them_says_so(serve):
     shutil.copyfile(STORES / "format-1-opt-outs.db", "c.db")
     crawl = ns.open_crawl("c.db")
@@ -262,6 +297,22 @@ def test_a_list_that_ends_on_a_full_page_far_below_its_count(
     assert result.crawl.calls + result.crawl.extra_calls == len(fake.calls)
 
 
+def test_a_cut_off_list_whose_last_page_was_filtered(serve):
+    fake = serve(Bluesky, [(number, 1) for number in range(2, 102)])
+    fake.extra[1], fake.unlisted = {"followersCount": 250}, {5}
+    assert ns.sample(fake.connect(), "bfs", "u1", calls=2).statuses["incomplete"] == 1
+
+
+def test_homophily_of_a_crawl_that_was_made_for_any_estimate(serve):
+    graph = network(3000)
+    fake = serve(Bluesky, graph.edges)
+    fake.extra.update({n: {"followersCount": d + 1} for n, d in graph.in_degree})
+    crawl = ns.sample(fake.connect(), start="u1", goal="estimates", calls=1500, seed=1)
+    truth = mean((u < 300) == (v < 300) for u, v in graph.to_undirected().edges)
+    early = pl.col("handle").str.slice(1).cast(int) < 300
+    assert covers(ns.estimate(crawl, "homophily", attribute=early), truth)
+
+
 @pytest.mark.parametrize("calls", [1400, 99_999])
 def test_a_network_that_changed_between_two_runs(serve, calls):
     fake, rng = serve(Bluesky, network(600).edges), random.Random(1)
@@ -282,6 +333,12 @@ def test_a_network_that_changed_between_two_runs(serve, calls):
         pl.col("posts_count") > 0,
         lambda row: (row.get("posts_count") or 0) > 0,
         {"posts_count": 3},
+        {"created_at": "2024-11-05T10:00:00.000Z"},
+        pl.sum_horizontal(pl.col("^posts.*$", "followers_count")) > 2,
+        lambda row: "x" in (row["description"] or ""),
+        lambda row: "description" in row and "x" in row["description"],
+        lambda row: {**row}["posts_count"] == 3,
+        lambda row: row["posts_count"] > 0 and "x" in row.get("description", ""),
     ],
 )
 def test_a_filter_sees_each_attribute_with_its_type_whichever_call_brings_it(serve, within):
@@ -303,6 +360,7 @@ def test_a_filter_sees_each_attribute_with_its_type_whichever_call_brings_it(ser
     ("condition", "message"),
     [
         (pl.col("created_at").str.contains("2024"), "cannot be applied"),
+        (BIO.mean() <= BIO, "one node at a time"),
         (pl.col("posts_count") > pl.col("posts_count").mean(), "one node at a time"),
     ],
 )

@@ -11,8 +11,8 @@ import typer
 from netsonde.cli import backbone, closeness, demo, estimate, info, plan, sample, stores, studies
 from netsonde.cli.groups import with_groups
 from netsonde.cli.output import Notes, note, outliving_readers
-from netsonde.crawl.signals import interrupting
 from netsonde.errors import InputError, NetsondeError
+from netsonde.signals import interrupting
 from netsonde.version import __version__
 
 app = typer.Typer(

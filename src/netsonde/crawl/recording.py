@@ -185,9 +185,16 @@ def go_on(
     fresh = not contents.segments or contents.segments[-1].strategy_version != version
     line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), skip)
     while True:
+        if fresh and contents.segments and _is_spent(contents, source, plan):
+            # A new segment would replace the trace, and could not get far.
+            store.put(stop_reason="budget")
+            return playback.played_back(store.contents(), store.path, "budget")
         if fresh:
             if contents.segments:
-                _log.warning("The method left its stored path. It starts anew on the stored pages.")
+                _log.warning(
+                    "The method left its stored path. It starts anew on the stored pages, and "
+                    "estimates rest on its new steps alone."
+                )
             store.add_segment(len(contents.steps), version)
             store.put(options=plan.options)
             contents = store.contents()
@@ -199,6 +206,13 @@ def go_on(
     if reason == "interrupted" or driver.stored is not None:
         return playback.played_back(store.contents(), store.path, reason)
     return Crawl(driver, plan, reason, store.path)
+
+
+def _is_spent(contents: Contents, source: Source, plan: Plan) -> bool:
+    """A live crawl ends up to a wait before its time budget does."""
+    budget, seconds = plan.budget, contents.settings["spent"][0]
+    by_time = source.live and budget.seconds is not None and seconds >= 0.9 * budget.seconds
+    return by_time or len(contents.steps) >= budget.max_calls(source.api, source.live)
 
 
 def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan) -> str:

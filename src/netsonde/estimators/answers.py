@@ -20,6 +20,7 @@ from netsonde.graph.values import free_name
 from netsonde.pages.supply import Array
 
 _DIAMETER_SHARE = 0.9
+_NOBODY = "None of the {:,} nodes seen is in the subgroup. Check the condition, or the ids."
 
 
 class Answerer:
@@ -38,8 +39,10 @@ class Answerer:
 
     def _answer(self, population: str) -> Estimate:
         question, subject = self._question, self.subject
-        members = subject.columns.passing(question.where)
+        members = subject.columns.members
         missing, doubt = check_missing(subject, members)
+        if members is not None and not members.any() and not subject.exact:
+            self._doubt = _NOBODY.format(subject.known.count)
         self._doubt = self._doubt or doubt
         finding = subject.find(members)
         single, table, unseen = self._rows(finding, question.name)

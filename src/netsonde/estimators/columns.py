@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,9 @@ from netsonde.graph.writers.text import plain
 from netsonde.pages.supply import Array
 from netsonde.sources.accounts import spread
 from netsonde.sources.base import Source
-from netsonde.sources.expressions import evaluated, refuse_aggregates
-from netsonde.sources.schema import typed_column
-from netsonde.sources.scope import Scope, Within
+from netsonde.sources.expressions import check_before_crawling, evaluated, refuse_aggregates
+from netsonde.sources.schema import dtypes
+from netsonde.sources.scope import Scope
 from netsonde.sources.simulator import Simulator
 
 MOST_VALUES = 10_000
@@ -36,6 +37,7 @@ class Columns:
     def __init__(self, known: Known, question: Question) -> None:
         self._known, self._joined, self._degree = known, question.attributes, question.degree
         self._question = question
+        self._where = None if question.where is None else Scope(question.where, "where")
         self._replaced: list[str] = []
 
     @cached_property
@@ -66,14 +68,20 @@ class Columns:
         if "degree" not in table.columns and (self._degree or known.has_both_lists):
             table = table.with_columns(degree=known.degrees(self._degree))
         mixed = [column for column in table[:, 1:] if column.dtype == pl.Object]
-        return table.with_columns(column_of(c.name, list(map(_or_none, c))) for c in mixed)
+        table = table.with_columns(column_of(c.name, list(map(_or_none, c))) for c in mixed)
+        # To Polars, NaN is greater than any number.
+        return table.with_columns(c.fill_nan(None) for c in table[:, 1:] if c.dtype.is_float())
 
     @property
     def asked_of_source(self) -> list[str]:
         """The source's own attributes that the question may read."""
         if not self._question.needs_attributes:
             return []
-        asked = self._question.names_among(self.table.columns)
+        columns = self.table.columns
+        # A function may fail on a value that was never asked for, which is then the real fault.
+        with suppress(Exception):
+            _ = self.members
+        asked = self._question.names_among(columns, self._where.read if self._where else ())
         return [name for name in asked if name not in self._replaced]
 
     def get(self, attribute: str | pl.Expr) -> pl.Series:
@@ -87,22 +95,29 @@ class Columns:
             return column.fill_nan(None)
         return column.replace("", None) if column.dtype == pl.String else column
 
-    def passing(self, where: Within | None) -> Array | None:
-        if isinstance(where, pl.Expr):
-            refuse_aggregates(where, self.table)
-        return None if where is None else Scope(where, "where").passes(self.table)
+    @cached_property
+    def members(self) -> Array | None:
+        """By node: whether it is in the subgroup, if one is asked for."""
+        if self._where is None:
+            return None
+        if self._where.expression is not None and isinstance(self._question.where, pl.Expr):
+            refuse_aggregates(self._where.expression, self.table)
+        return self._where.passes(self.table)
 
-    def undecided(self, where: Within) -> Array:
+    @property
+    def tested(self) -> list[str]:
+        """The attributes that the subgroup is told by, as far as that can be seen."""
+        columns = self._where and self._where.columns
+        return [name for name in columns or () if name not in ("id", "degree")]
+
+    @property
+    def undecided(self) -> Array:
         """The nodes that a missing value leaves neither inside nor outside the subgroup."""
+        assert self._where is not None
         table = self.table
-        if not isinstance(where, pl.Expr):  # an expression may test for NaN or empty text itself
-            table = table.with_columns(map(self.get, self.tested_by(where)))
-        return Scope(where, "where").verdicts(table).is_null().to_numpy()
-
-    def tested_by(self, where: Within | None) -> list[str]:
-        """The attributes that a subgroup is told by, as far as that can be seen."""
-        columns = None if where is None else Scope(where, "where").columns
-        return [name for name in dict.fromkeys(columns or ()) if name not in ("id", "degree")]
+        if not isinstance(self._question.where, pl.Expr):  # which may test for empty text itself
+            table = table.with_columns(map(self.get, self.tested))
+        return self._where.verdicts(table).is_null().to_numpy()
 
     def groups(self, by: str, among: Array) -> Iterator[tuple[pl.Series, Array]]:
         """Each value that the marked nodes have, as a column of one, and which nodes have it."""
@@ -136,12 +151,10 @@ def check_ahead(question: Question, source: Source, direction: str) -> None:
         for name in question.names:
             own = source.graph.nodes.columns
             checks.one_of("attribute", name, [*own, *table.columns, "degree"])
-    empty = pl.DataFrame(typed_column(name, [], source.schema) for name in source.schema)
+    types = {n: dtype for n, dtype in dtypes(source.schema).items() if n not in table.columns}
     for name, expression in ("attribute", question.attribute), ("where", question.where):
-        if isinstance(expression, pl.Expr):
-            names = set(expression.meta.root_names())
-            if names and names <= source.schema.keys() - table.columns:
-                evaluated(expression, empty, name)
+        if isinstance(expression, pl.Expr) and types:
+            check_before_crawling(expression, types, name)
 
 
 def _or_none(value: object) -> object:

@@ -205,7 +205,8 @@ def _draws_for(samples: int, question: Question) -> int:
 def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estimate:
     refuse_biased(crawl._objection, question.advice)
     design = design_of(crawl.method, crawl.options)
-    by_parts = question.lengths_suffice(crawl._driver.source.directed)
+    # A walk that lost its trust in counts has read the lists that tell which ties are mutual.
+    by_parts = question.lengths_suffice(crawl._driver.source.directed and design.whole)
     if not crawl.is_census or design.through_groups or (design.blind_spot and not design.walks):
         refuse_blind_spots(design, question, by_parts)
     result = None

@@ -13,13 +13,12 @@ _MOST_UNCODED_PAIRS = 0.02
 def check_missing(subject: Subject, members: Array | None) -> tuple[float | None, str | None]:
     """The share without a value, if any value is asked for, and the doubt that this raises."""
     question, columns = subject.question, subject.columns
-    tested = columns.tested_by(question.where)
+    tested = columns.tested
     if question.attribute is None and not tested:
         return None, None
     lacking, among = np.zeros(subject.known.count, bool), members
     if members is not None and tested:
-        assert question.where is not None
-        lacking = columns.undecided(question.where) & ~members
+        lacking = columns.undecided & ~members
         among = members | lacking
     if subject.has_value is not None:
         lacking |= ~subject.has_value

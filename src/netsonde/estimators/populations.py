@@ -153,8 +153,8 @@ def doubt_about(sample: Drawn, crawl: Crawl, question: Question) -> str | None:
         return None if design.independent else _doubt_about_groups(crawl)
     if design.jumps and most_trust(crawl._pages, visits) == COUNTS and counts_are_too_low(known):
         return (
-            "The walk believed counts that are lower than the edges it saw. Resume it, or crawl "
-            "with nbrw."
+            "The walk believed counts that are lower than the edges it saw. Start a new crawl, "
+            "or use the method nbrw."
         )
     starts = crawl._driver.starts
     walkers = 1 if design.jumps else max(len(starts), crawl.options.get("walkers", 1))
@@ -193,7 +193,7 @@ def _doubt_about_groups(crawl: Crawl) -> str | None:
     if unreadable(crawl._pages)[1] and not (crawl.options["check_groups"] or crawl.max_list):
         return (
             "Some groups cannot be read, and the earlier version that made this crawl counted "
-            "their members for too little. Resume it, or start a new crawl."
+            "their members for too little. Start a new crawl."
         )
     return None
 

@@ -1,6 +1,6 @@
 """What is asked, checked before any call is spent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from netsonde.crawl.follow_up import HOPS
 from netsonde.errors import InputError
 from netsonde.estimators.measures import name_of, reads_network
 from netsonde.estimators.names import STATISTICS, Kind
-from netsonde.sources.expressions import refuse_aggregates
+from netsonde.sources.expressions import check_before_crawling, names_in
 from netsonde.sources.scope import Scope, Within
 
 Statistic = str | Callable[..., object]
@@ -58,7 +58,7 @@ class Question:
             raise InputError("attribute takes a name or a Polars expression.")
         for expression in self.attribute, self.where:
             if isinstance(expression, pl.Expr):
-                refuse_aggregates(expression)
+                check_before_crawling(expression, {}, "The expression")
         if not isinstance(self.by, str | None):
             raise InputError("by takes the name of one attribute.")
         if isinstance(self.values, str | int | float):
@@ -93,13 +93,15 @@ class Question:
         """The attributes that it names."""
         names = [name for name in (self.attribute, self.by) if isinstance(name, str)]
         if isinstance(self.attribute, pl.Expr):
-            names += self.attribute.meta.root_names()
+            names += names_in(self.attribute) or []
         return names + ([] if self.where is None else Scope(self.where).columns or [])
 
-    def names_among(self, columns: list[str]) -> list[str]:
-        """The columns that it may read. A function as `where` may read any."""
-        opaque = self.where is not None and Scope(self.where).columns is None
-        return [name for name in columns if name != "id" and (opaque or name in self.names)]
+    def names_among(self, columns: list[str], by_where: Collection[str] | None = None) -> list[str]:
+        """The columns that it may read, given those that `where` was seen to read, if any."""
+        opaque = isinstance(self.attribute, pl.Expr) and names_in(self.attribute) is None
+        opaque |= by_where is None and self.where is not None and Scope(self.where).columns is None
+        names = {*self.names, *(by_where or ())}
+        return [name for name in columns if name != "id" and (opaque or name in names)]
 
     @property
     def paid_measure(self) -> str | None:

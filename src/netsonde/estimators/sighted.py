@@ -54,7 +54,15 @@ class Sighted(Drawn):
             pool=(pool, seen.pooled),
             calibration=(seen.strata, seen.luck.pulls),
         )
-        self._ties = seen.ties if question.needs_ties else None
+        self._ties = ties = seen.ties if question.needs_ties else None
+        if ties is not None and question.pairs and self.known.directed:
+            read = pages.nodes["status"] == codes.EXPLORED
+            if not (read[ties["source"]] & read[ties["target"]]).all():
+                raise InputError(
+                    "This crawl read only parts of lists, which do not tell which ties are "
+                    f"mutual. Run {question.advice}"
+                )
+            ties["weight"] /= self.known.arcs(ties["source"], ties["target"])
 
     def pairs_drawn(self) -> Pairs | None:
         return None if self._ties is None else self._followed_pairs

@@ -112,6 +112,7 @@ def _rebuilt(graph: Graph, directed: bool | None, weight: Column | None) -> Grap
     )
     result = build(listing, directed, weight)
     result.merged |= graph.merged
+    result.files = graph.files
     if weight is None:
         result.summed = graph.summed or result.summed
     return result

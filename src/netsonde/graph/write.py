@@ -21,6 +21,7 @@ from netsonde.graph.core import Graph
 from netsonde.graph.readers.spellings import would_be_misread
 from netsonde.graph.values import renamed_apart
 from netsonde.graph.writers import markup, numbered, tables
+from netsonde.signals import ending_cleanly
 
 Blocks = Iterable[bytes]
 
@@ -139,6 +140,7 @@ def beside(path: Path, part: str) -> Path:
     return path.with_name(f"{stem}.{part}{suffix if suffix in _TABLES else '.csv'}{packing}")
 
 
+@ending_cleanly()
 def replace_files(files: dict[Path, Blocks]) -> list[Path]:
     """Write each file under another name, and rename them once all are whole."""
     drafts = {path: path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}

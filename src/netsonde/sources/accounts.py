@@ -10,7 +10,7 @@ import polars as pl
 from netsonde.graph.ids import id_column
 from netsonde.graph.values import renamed_apart
 from netsonde.pages.supply import Array
-from netsonde.sources.entries import Anonym, Descriptions, joined_lists, stored_ids
+from netsonde.sources.entries import Anonym, Descriptions, digest, joined_lists, stored_ids
 from netsonde.sources.schema import Schema, typed_column, unlisted
 
 
@@ -19,6 +19,7 @@ class Accounts:
 
     def __init__(self, schema: Schema) -> None:
         self.schema, self.unlisted = schema, unlisted(schema)
+        self._needs = {name: each.needs for name, each in schema.items() if each.needs}
         self.ids: list[Any] = []
         self.keys: dict[Hashable, int] = {}
         self.opted_out: set[str] = set()
@@ -52,7 +53,7 @@ class Accounts:
 
     def anonyms(self, nodes: Iterable[Hashable]) -> list[Anonym]:
         """The stand-ins of accounts that opted out, in an order that says nothing of them."""
-        anonyms = sorted(map(Anonym.of, nodes), key=lambda anonym: anonym.opted_out)
+        anonyms = list(map(Anonym, sorted(map(digest, nodes))))
         self._anonyms += self.intern([new for new in anonyms if new not in self.keys])
         return anonyms
 
@@ -64,16 +65,25 @@ class Accounts:
 
     def opt_out(self, nodes: Collection[Hashable]) -> None:
         """Count these accounts, and erase whatever was known of them."""
-        self._new_digests |= {Anonym.of(node).opted_out for node in nodes} - self.opted_out
+        self._new_digests |= set(map(digest, nodes)) - self.opted_out
         self.opted_out |= self._new_digests
-        for key in map(self.keys.get, nodes):
-            if key is not None and self.attributes(key):
-                self._descriptions.erase(key)
-                self._changed.pop(key, None)
-                self.erased.append(key)
+        for node in nodes:
+            self.erase(node)
+
+    def erase(self, node: Hashable, keep: Collection[str] = ()) -> None:
+        key = self.keys.get(node)
+        if key is not None and (values := self.attributes(key)).keys() - keep:
+            self._descriptions.erase(key)
+            self._changed.pop(key, None)
+            self.erased.append(key)
+            if kept := {name: values[name] for name in keep if name in values}:
+                self.describe({node: kept})
 
     def has_opted_out(self, node: Hashable) -> bool:
-        return bool(self.opted_out) and Anonym.of(node).opted_out in self.opted_out
+        return bool(self.opted_out_among([node]))
+
+    def opted_out_among(self, nodes: Iterable[Hashable]) -> set[Hashable]:
+        return {n for n in nodes if digest(n) in self.opted_out} if self.opted_out else set()
 
     def take_news(self) -> tuple[list[Any], dict[int, dict[str, Any]], list[str]]:
         """The ids, attributes and digests that have come since this was last called."""
@@ -83,7 +93,9 @@ class Accounts:
 
     def attributes(self, key: int) -> dict[str, Any]:
         """As the source gave them."""
-        return self._descriptions.get(key)
+        values = self._descriptions.get(key)
+        withheld = [n for n, other in self._needs.items() if n in values and other not in values]
+        return {n: v for n, v in values.items() if n not in withheld} if withheld else values
 
     def named(self, keys: Array) -> Array | None:
         """By key: False for a stand-in. None if there is none."""
@@ -97,7 +109,7 @@ class Accounts:
         """Ids and typed attributes. A stand-in has a row of nulls."""
         named = self.named(keys)
         listed = (keys if named is None else keys[named]).tolist()
-        rows = list(map(self._descriptions.get, listed))
+        rows = list(map(self.attributes if self._needs else self._descriptions.get, listed))
         names = dict.fromkeys(chain(self.schema, chain.from_iterable(rows)))
         columns = [typed_column(name, rows, self.schema) for name in names]
         table = pl.DataFrame(renamed_apart([id_column([self.ids[k] for k in listed]), *columns]))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -35,11 +35,11 @@ class Anonym(msgspec.Struct, frozen=True):
     """Stands on lists for an account that opted out."""
 
     opted_out: str
-    """A short digest of its id, by which two lists can agree on it."""
+    """The `digest` of its id, by which two lists can agree on it."""
 
-    @classmethod
-    def of(cls, node: Hashable) -> Self:
-        return cls(hashlib.blake2s(repr(node).encode(), digest_size=5).hexdigest())
+
+def digest(node: Hashable) -> str:
+    return hashlib.blake2s(repr(node).encode(), digest_size=5).hexdigest()
 
 
 class Entry(NamedTuple):

@@ -15,7 +15,7 @@ from netsonde.sources.replies import Reply
 MAX_EMPTY_PAGES = 1000
 MAX_REPEATED_PAGES = 3
 _LEAST_TELLING_PAGE = 20  # with smaller pages, many whole lists end on a full one
-_MOST_UNLISTED = 1.2  # counts include deactivated and blocked accounts
+_FULL = 0.9  # a service may filter a page after it has filled it
 
 
 def is_last(api: Api, number: int, reply: Reply) -> bool:
@@ -31,16 +31,12 @@ def is_last(api: Api, number: int, reply: Reply) -> bool:
 
 
 def length_if_cut_off(api: Api, number: int, reply: Reply) -> int:
-    """The length of a list that ends with a full page, as one that was cut off does; or zero."""
+    """The room on a list's pages if it ends on a full one, as a cut-off list does; or else 0."""
     size = api.page_size or 0
     after_full_page = not reply.listed and api.paging == "cursor"
-    telling = size >= _LEAST_TELLING_PAGE and (reply.listed == size or after_full_page)
-    return number * size + reply.listed if telling and reply.status == codes.OPEN else 0
-
-
-def stopped_short(length: int, stated: int) -> bool:
-    """Whether more entries are missing than a count usually has beyond its list."""
-    return stated > _MOST_UNLISTED * length
+    full = _FULL * size <= reply.listed <= size
+    telling = size >= _LEAST_TELLING_PAGE and (full or after_full_page)
+    return (number + full) * size if telling and reply.status == codes.OPEN else 0
 
 
 @dataclass(slots=True)

@@ -1,9 +1,9 @@
 """Checking a `Page` from outside, and putting it in one standard form."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,8 @@ _STATUSES = {"ok": codes.OPEN} | {
     for name in ("hidden", "private", "gone", "opted_out", "unreachable", "incomplete")
 }
 _MOST_COUNT = 2**31 - 1
+OptOuts: TypeAlias = Callable[[Iterable[Any]], set[Any]]
+"""Gives those of some ids that are known to have opted out."""
 
 
 @dataclass(slots=True)
@@ -46,9 +48,13 @@ class Reply:
             self.edge_attributes += [None] * len(anonyms)
 
 
-def checked(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
+def checked(
+    request: Request, page: Page, twins: Mapping[Any, Any], opted_out_among: OptOuts
+) -> Reply:
+    """One server may show an account that another has shown to have opted out."""
     try:
-        reply = _standard(request, page, {} if request.which == "groups" else twins)
+        of_groups = request.which == "groups"
+        reply = _standard(request, page, {} if of_groups else twins, opted_out_among)
         return reply if request.which in SIDES else _of_affiliations(request, reply)
     except Exception as error:
         raise SourceError(f"The answer to {request} cannot be used: {error}.") from error
@@ -63,7 +69,7 @@ def _of_affiliations(request: Request, reply: Reply) -> Reply:
     return replace(reply, weights=None, edge_attributes=[], attributes=attributes)
 
 
-def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
+def _standard(request: Request, page: Page, twins: Mapping[Any, Any], earlier: OptOuts) -> Reply:
     if not isinstance(page, Page):
         raise TypeError(f"it is a {type(page).__name__}, not a netsonde.Page")
     if page.status not in _STATUSES:
@@ -90,6 +96,8 @@ def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
         raise TypeError("its attributes must hold one dict a node, in order or keyed by id")
     given = request.nodes if page.status == "opted_out" else page.opted_out
     opted_out = {twins.get(node, node) for node in given}
+    listed = len(neighbors) + len(opted_out - distinct)
+    opted_out |= earlier(attributes.keys() | distinct if request.which in SIDES else attributes)
     for node in opted_out:
         attributes.pop(node, None)
     if page.status != "ok":
@@ -103,7 +111,7 @@ def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
         attributes=attributes,
         opted_out=opted_out,
         last=page.last,
-        listed=len(neighbors) + len(opted_out),
+        listed=listed,
     )
     if page.weights is not None:
         reply.weights = np.array(_in_step("weights", page.weights, neighbors), dtype=float)
@@ -113,8 +121,9 @@ def _standard(request: Request, page: Page, twins: Mapping[Any, Any]) -> Reply:
         reply.edge_attributes = _in_step("edge_attributes", page.edge_attributes, neighbors)
         if not all(isinstance(values, Mapping | None) for values in reply.edge_attributes):
             raise TypeError("its edge_attributes must hold one dict a neighbour")
-    if request.kind == "list" and request.which in SIDES and request.node in distinct:
-        others = [entry for entry, node in enumerate(neighbors) if node != request.node]
+    social = request.kind == "list" and request.which in SIDES
+    if social and (dropped := distinct & {request.node, *opted_out}):
+        others = [entry for entry, node in enumerate(neighbors) if node not in dropped]
         reply.neighbors = [neighbors[entry] for entry in others]
         reply.weights = None if reply.weights is None else reply.weights[others]
         if reply.edge_attributes:

@@ -41,6 +41,8 @@ class Attribute(NamedTuple):
     Then an account's attributes lack this name until its whole profile is read, and have it from
     then on, if only with None for a value.
     """
+    needs: str | None = None
+    """Another attribute, without which this one is withheld. Format 1 stored it regardless."""
 
 
 Schema: TypeAlias = Mapping[str, Attribute]
@@ -49,6 +51,10 @@ Schema: TypeAlias = Mapping[str, Attribute]
 def unlisted(schema: Schema) -> set[str]:
     """The attributes that only a whole profile is sure to give."""
     return {name for name, attribute in schema.items() if not attribute.listed}
+
+
+def dtypes(schema: Schema) -> dict[str, pl.DataType]:
+    return {name: attribute.type.dtype for name, attribute in schema.items()}
 
 
 def typed_row(row: Mapping[str, Any], schema: Schema) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The `within=` filter: which nodes a crawl may explore."""
 
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -10,11 +10,42 @@ from numpy.typing import NDArray
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.graph.values import is_from
-from netsonde.sources.expressions import evaluated
+from netsonde.sources.expressions import evaluated, names_in
+from netsonde.sources.schema import TIME
 
 Within: TypeAlias = (
     pl.Expr | Mapping[str, Any] | Callable[[dict[str, Any]], object] | Collection[Any] | pl.Series
 )
+
+
+class WatchedRow(dict[str, Any]):
+    """A node's id and attributes, which notes the names that a user's function reads."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        super().__init__(values)
+        self.read: set[Any] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+    def __contains__(self, name: Any) -> bool:
+        return self.get(name) is not None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """A missing value gives the default too."""
+        self.read.add(name)
+        return default if (value := super().get(name)) is None else value
+
+    def __iter__(self) -> Iterator[str]:
+        self.read.update(super().__iter__())
+        return super().__iter__()
+
+    def items(self) -> Any:
+        return {name: self[name] for name in self}.items()
+
+    def values(self) -> Any:
+        return dict(self.items()).values()
 
 
 class Scope:
@@ -27,10 +58,12 @@ class Scope:
         """Of a row, if there is no expression."""
         self.columns: list[str] | None = None
         """The columns it reads, where that can be told."""
+        self.read: set[str] = set()
+        """The columns that it has read of the tables so far."""
         if _is_dict(within):
             within = pl.all_horizontal(True, *(_has(*pair) for pair in within.items()))
         if isinstance(within, pl.Expr):
-            self.expression, self.columns = within, within.meta.root_names()
+            self.expression, self.columns = within, names_in(within)
         elif callable(within) and not isinstance(within, Set):
             self.function = within
         else:
@@ -49,14 +82,19 @@ class Scope:
         for column in self.columns or ():
             checks.one_of("attribute", column, nodes.columns)
         if self.expression is None:
-            assert self.function is not None
             rows = nodes.iter_rows(named=True)
-            found = [None if row["id"] is None else bool(self.function(row)) for row in rows]
+            found = [None if row["id"] is None else self._called(WatchedRow(row)) for row in rows]
             return pl.Series(found, dtype=pl.Boolean)
+        self.read.update(nodes.columns if self.columns is None else self.columns)
         verdicts = evaluated(self.expression, nodes, self._name)
         if verdicts.dtype not in (pl.Boolean, pl.Null):
             raise InputError(f"{self._name} must give true or false, not {verdicts.dtype} values.")
         return verdicts.cast(pl.Boolean)
+
+    def _called(self, row: WatchedRow) -> bool:
+        assert self.function is not None
+        row.read = self.read
+        return bool(self.function(row))
 
 
 def _ids(given: Any, name: str) -> set[str]:
@@ -67,8 +105,11 @@ def _ids(given: Any, name: str) -> set[str]:
             f"{name} takes a dict of attribute values, a Polars expression, a function of a node's "
             f"attributes, or a collection of ids, not {'a table' if is_table else repr(given)}."
         )
-    if not any(isinstance(item, bool | np.bool_) for item in given):
-        return set(map(str, given))
+    # Gaps make floats of a pandas column of whole numbers.
+    ids = {str(int(n) if isinstance(n, float) and n.is_integer() else n) for n in given}
+    zeros_and_ones = len(given) > 2 and ids <= {"0", "1"}
+    if not zeros_and_ones and not any(isinstance(item, bool | np.bool_) for item in given):
+        return ids | set(map(str, given))
     # Whole numbers under no name may be the rows' positions.
     if is_from("pandas", "Series", given) and (given.index.name or given.index.dtype.kind != "i"):
         return {str(node) for node, kept in given.dropna().items() if kept}
@@ -84,7 +125,9 @@ def _is_dict(within: object) -> TypeGuard[Mapping[str, Any]]:
 
 
 def _spellings(text: str) -> list[str]:
-    """How a number or a truth value that was written so looks when it is cast to text."""
+    """How a number, a time or a truth value that was written so looks when it is cast to text."""
+    if "-" in text and (time := TIME.parse(text)):
+        return [text, pl.Series([time], dtype=TIME.dtype).cast(pl.String).item()]
     if text.lower() in ("true", "false"):
         return [text, text.lower()]
     return [text, f"{text}.0"] if text.lstrip("-").isdecimal() else [text]

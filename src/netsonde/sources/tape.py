@@ -16,13 +16,15 @@ from netsonde.pages.supply import PROFILE, Array, Supply
 from netsonde.sources.accounts import Accounts
 from netsonde.sources.base import Feed, Line, Source, Terms
 from netsonde.sources.entries import KEY, WEIGHT, Anonym, Entry, joined_lists
-from netsonde.sources.open_lists import OpenLists, is_last, length_if_cut_off, stopped_short
+from netsonde.sources.open_lists import OpenLists, is_last, length_if_cut_off
 from netsonde.sources.reel import Reel
 from netsonde.sources.replies import Reply, checked
 from netsonde.sources.schema import typed_row
 from netsonde.sources.verdicts import Verdicts
 
 _ANONYM = np.array([((0, 0), 0, codes.OPTED_OUT, 0)], PROFILE)
+# The most by which a whole list falls short. Counts include deactivated and blocked accounts.
+_TOTAL_TO_LENGTH, _COUNT_TO_LENGTH = 1.05, 1.2
 
 
 class Tape(Feed):
@@ -59,7 +61,7 @@ class Tape(Feed):
         self.room = Room(*(size + size // 8 + 4096 for size in sizes))
 
     def _load_opt_outs(self, digests: Sequence[str | None]) -> None:
-        """Format 1 kept the profiles of those who opted out late, and no entry for any."""
+        """Mend what format 1 may hold: profiles of those who opted out, and lists without them."""
         supply, replies, entries = self.supply, self.supply.replies, slice(self._reel.entries)
         told = supply.neighbors[entries][supply.profiles["status"][entries] == codes.OPTED_OUT]
         late = self.ids(np.union1d(told, replies["node"][replies["status"] == codes.OPTED_OUT]))
@@ -90,7 +92,8 @@ class Tape(Feed):
         return True
 
     def _ask(self, request: Request) -> Reply:
-        reply = checked(request, self.line.fetch(request), self._twins)
+        page = self.line.fetch(request)
+        reply = checked(request, page, self._twins, self.accounts.opted_out_among)
         self.describe(reply.attributes)
         if reply.opted_out:
             self.accounts.opt_out(reply.opted_out)
@@ -175,6 +178,8 @@ class Tape(Feed):
         if self.accounts.has_opted_out(request.node):
             return Reply(status=codes.OPTED_OUT)
         reply = self._ask(request)
+        if self._live and reply.status == codes.PRIVATE:
+            self.accounts.erase(request.node, keep=["handle"])
         if verdicts and reply.status <= codes.HIDDEN and not verdicts.final(key):
             return Reply(status=codes.OUTSIDE)
         return reply
@@ -184,12 +189,14 @@ class Tape(Feed):
         length = length_if_cut_off(self._api, request.page, reply)
         if not length or not self.line.may_stop_short:
             return False
-        stated, side = reply.total, LISTS.index(request.which)
-        if stated is None and pages.nodes["known"][index] & codes.COUNTED:
-            stated = int(pages.counts[index, side])
-        elif stated is None and self._live and self._api.lookup_batch:
-            stated = self._ask_aside(request.node).degrees.get(request.node, (0, 0))[side]
-        return stopped_short(length, stated or 0)
+        if reply.total is not None:
+            return reply.total > _TOTAL_TO_LENGTH * length
+        count, side = 0, LISTS.index(request.which)
+        if pages.nodes["known"][index] & codes.COUNTED:
+            count = int(pages.counts[index, side])
+        elif self._live and self._api.lookup_batch:
+            count = self._ask_aside(request.node).degrees.get(request.node, (0, 0))[side]
+        return count > _COUNT_TO_LENGTH * length
 
     def describe(self, attributes: dict[Any, Any]) -> None:
         """Learn attributes by id. They are part of the next entry."""

@@ -1,40 +1,17 @@
 """The `within=` filter applied to the nodes of a tape, as their attributes come in."""
 
-from typing import Any
+from itertools import chain
 
 import polars as pl
 
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.sources.accounts import Accounts
-from netsonde.sources.expressions import refuse_aggregates
-from netsonde.sources.schema import typed_column, typed_row
-from netsonde.sources.scope import Scope
+from netsonde.sources.expressions import check_before_crawling
+from netsonde.sources.schema import dtypes, typed_column, typed_row
+from netsonde.sources.scope import Scope, WatchedRow
 
 _TYPES_TO_TRY = (pl.Null, pl.String, pl.Float64, pl.Datetime, pl.List(pl.String))
-
-
-class _UnreadError(Exception):
-    """The filter reads an attribute that only the account's whole profile has."""
-
-
-class _Row(dict[str, Any]):
-    """An account's attributes, which raise `_UnreadError` for those still to be read."""
-
-    def __init__(self, values: dict[str, Any], unread: set[str]) -> None:
-        super().__init__(values)
-        self._unread = unread
-
-    def __contains__(self, name: object) -> bool:
-        if name in self._unread:
-            raise _UnreadError
-        return super().__contains__(name)
-
-    def __missing__(self, name: str) -> Any:
-        raise _UnreadError if name in self._unread else KeyError(name)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default  # noqa: SIM401
 
 
 class Verdicts:
@@ -45,12 +22,9 @@ class Verdicts:
         self._by_key: dict[int, bool] = {}
         self.by_id_alone = not scope.needs_attributes
         if scope.expression is not None:
-            refuse_aggregates(scope.expression)
-            if accounts.schema:  # so that a wrong name or type costs no call
-                for name in scope.columns or ():
-                    checks.one_of("attribute", name, ["id", *accounts.schema])
-                if "id" not in (scope.columns or ()):
-                    self._by_expression([])
+            for name in scope.columns or () if accounts.schema else ():
+                checks.one_of("attribute", name, ["id", *accounts.schema])
+            check_before_crawling(scope.expression, dtypes(accounts.schema), "within")
 
     def of(self, keys: list[int]) -> list[bool | None]:
         """None where the filter reads an attribute that has not come yet."""
@@ -65,36 +39,41 @@ class Verdicts:
     def _judge(self, keys: list[int], awaited: set[str]) -> None:
         accounts, scope = self._accounts, self._scope
         if scope.function is None:
-            awaited = awaited.intersection(scope.columns or ())
+            awaited = awaited if scope.columns is None else awaited.intersection(scope.columns)
             if keys := [key for key in keys if awaited <= accounts.attributes(key).keys()]:
                 self._by_key.update(zip(keys, self._by_expression(keys), strict=True))
             return
         for key in keys:
             values = typed_row(accounts.attributes(key), accounts.schema)
-            row = dict.fromkeys(accounts.unlisted - awaited) | values | {"id": accounts.ids[key]}
+            row = WatchedRow(dict.fromkeys(accounts.schema) | values | {"id": accounts.ids[key]})
+            unread = awaited - values.keys()
             try:
-                self._by_key[key] = bool(scope.function(_Row(row, awaited - values.keys())))
-            except _UnreadError:
-                continue
+                verdict = bool(scope.function(row))
+            except Exception:
+                if not row.read & unread:
+                    raise
+            if not row.read & unread:
+                self._by_key[key] = verdict
 
     def _by_expression(self, keys: list[int]) -> list[bool]:
-        accounts = self._accounts
-        rows = [accounts.attributes(key) | {"id": accounts.ids[key]} for key in keys]
+        schema, names = self._accounts.schema, self._scope.columns
+        rows = [self._accounts.attributes(key) | {"id": self._accounts.ids[key]} for key in keys]
         table = pl.DataFrame(
-            typed_column(name, rows, accounts.schema)
-            if name in accounts.schema
+            typed_column(name, rows, schema)
+            if name in schema
             else pl.Series(name, [row.get(name) for row in rows], strict=False)
-            for name in dict.fromkeys(["id", *(self._scope.columns or ())])
+            for name in dict.fromkeys(
+                chain(["id"], chain(schema, *rows) if names is None else names)
+            )
         )
         # An undeclared attribute that none of these has may be of any type that suits the filter.
         untyped = [column.name for column in table if column.dtype == pl.Null]
         errors = []
         for dtype in _TYPES_TO_TRY if untyped else [pl.Null]:
             try:
-                verdicts: list[bool] = self._scope.passes(
-                    table.cast(dict.fromkeys(untyped, dtype))
-                ).tolist()
-                return verdicts
+                return list(
+                    map(bool, self._scope.passes(table.cast(dict.fromkeys(untyped, dtype))))
+                )
             except InputError as error:
                 errors.append(error)
         raise errors[0]

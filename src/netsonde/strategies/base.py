@@ -20,7 +20,7 @@ class Strategy:
     """A way to sample. The fields of a subclass are the options that users may pass."""
 
     version: ClassVar[int] = 1
-    """Raise it with any change to the path that a seed gives."""
+    """Raise it when stored steps cannot be continued. A changed path is noticed without it."""
     storable: ClassVar[bool] = True
     selects_by_state: ClassVar[bool] = False
     """Whether `selection` needs more than the pages and the trace."""

@@ -6,13 +6,13 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-from netsonde.crawl.signals import ending_cleanly
 from netsonde.crawl.store import files, validation
 from netsonde.crawl.store.reading import check_format
 from netsonde.crawl.store.records import read_records
 from netsonde.crawl.store.schema import COLUMNS, Row, Segment, unpacked_backup
 from netsonde.crawl.store.writing import create, locked
 from netsonde.errors import InputError, StoreError
+from netsonde.signals import ending_cleanly
 
 _REALS = COLUMNS.index("fetched_at"), COLUMNS.index("seconds")
 _AS_IF_KILLED: dict[str, Any] = {"starts": [], "spent": [0, 0, 0], "stop_reason": None}

@@ -12,12 +12,12 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
-from netsonde.crawl.signals import ending_cleanly
 from netsonde.crawl.store import files, reading, schema, validation
 from netsonde.crawl.store.described import DescribedPages
 from netsonde.crawl.store.schema import COLUMNS, JSON_COLUMNS, Contents, Row, checksum, table_rows
 from netsonde.errors import InputError
 from netsonde.pages import codes
+from netsonde.signals import ending_cleanly
 from netsonde.sources.entries import KEY, to_json
 
 _SECONDS_BETWEEN_SYNCS = 0.2

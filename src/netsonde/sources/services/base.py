@@ -278,7 +278,7 @@ def items(value: object) -> list[Any]:
 def picked(record: Mapping[str, Any], schema: Schema, whole: bool = False) -> dict[str, Any]:
     """A record's fields under our names. Only a whole profile gives those that lists may lack."""
     values = {}
-    for name, (_, theirs, listed) in schema.items():
+    for name, (_, theirs, listed, _) in schema.items():
         if (theirs in record) if listed else whole:
             values[name] = record.get(theirs) if theirs else None
     return values

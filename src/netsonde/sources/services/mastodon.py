@@ -22,8 +22,8 @@ from netsonde.sources.web.transport import Reply
 
 _SCHEMA = {
     "handle": Attribute(TEXT),
-    "name": Attribute(TEXT, "display_name", listed=False),
-    "description": Attribute(TEXT, "note", listed=False),
+    "name": Attribute(TEXT, "display_name", listed=False, needs="local_id"),
+    "description": Attribute(TEXT, "note", listed=False, needs="local_id"),
     "created_at": Attribute(TIME, "created_at"),
     "bot": Attribute(FLAG, "bot"),
     "follows_count": Attribute(COUNT, "following_count"),

@@ -142,7 +142,6 @@ class FrugalWalk(Walk):
     degrees_only: bool = False
     """Never visit a known leaf, even if only a visit would tell its attributes."""
 
-    version = 2
     kernel = staticmethod(_walk)
 
     def prepare(self, source: Source, budget: Budget) -> None:

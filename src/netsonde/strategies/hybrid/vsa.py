@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from netsonde import checks
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
 from netsonde.pages.affiliations import need_affiliations
@@ -75,4 +76,5 @@ class GroupSampling(Hybrid):
 
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)
+        checks.flag("check_groups", self.check_groups)
         self.check_groups = True
