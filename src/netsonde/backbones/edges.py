@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from netsonde.compiled import inline, kernel
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
-from netsonde.memory import Block
 
 Array: TypeAlias = NDArray[Any]
 
@@ -58,9 +57,8 @@ class Network:
 
     @cached_property
     def ends(self) -> Ends:
-        block = Block()
-        leaving = block.zeros(self.count, END)
-        ends = Ends(leaving, block.zeros(self.count, END) if self.directed else leaving)
+        leaving = np.zeros(self.count, END)
+        ends = Ends(leaving, np.zeros(self.count, END) if self.directed else leaving)
         _add_up(self.edges, ends)
         return ends
 
@@ -86,7 +84,7 @@ class Network:
         return np.asarray(rows[np.lexsort((first << 32 | second, -weights))])
 
     def new_scores(self) -> Array:
-        return Block().empty(len(self.links.weights), np.float64)
+        return np.empty(len(self.links.weights), np.float64)
 
 
 @dataclass

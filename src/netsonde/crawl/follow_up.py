@@ -14,7 +14,6 @@ from netsonde.crawl.designs import EARLIER, ENDS, PICKED, PREVIOUS, Design
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.pairing import RULE, Pairing, draw_pairs
 from netsonde.crawl.profiles import read_profiles
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import carried_over, record
 from netsonde.sources.base import Stop
@@ -163,13 +162,12 @@ class Follower:
 
 
 def _arrays(rule: Any, last: Any, pairs: int, nodes: int) -> Pairing:
-    empty = Block().empty
     return Pairing(
         rule,
         last,
-        firsts=empty(pairs, np.uint32),
-        seconds=empty(pairs, np.uint32),
-        odds=empty(pairs, np.float64),
+        firsts=np.empty(pairs, np.uint32),
+        seconds=np.empty(pairs, np.uint32),
+        odds=np.empty(pairs, np.float64),
         earlier=np.empty(pairs, np.int32),
         found=np.empty(pairs, np.int32),
         marks=np.zeros(nodes, np.int64),

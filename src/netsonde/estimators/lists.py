@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netsonde.compiled import kernel, view
-from netsonde.memory import Block
 from netsonde.pages.supply import Array
 
 _PAIRS_AT_ONCE = 1 << 18
@@ -58,18 +57,18 @@ def times_listed(lists: Lists, owners: Array, items: Array) -> Array:
 
 
 def _overlaps(marked: Lists, read: Lists, firsts: Array, seconds: Array, either_way: bool) -> Array:
-    block, count = Block(), len(firsts)
-    counts = block.empty(count, np.int32)
+    count = len(firsts)
+    counts = np.empty(count, np.int32)
     _count_overlaps(
         marked,
         read,
         np.require(firsts, np.uint32, ["C", "W"]),
         np.require(seconds, np.uint32, ["C", "W"]),
         either_way,
-        block.zeros(len(marked.sizes) + 2, np.uint32),
-        block.empty((count, 2), np.uint32),
-        block.zeros(marked.width, np.uint8),
-        block.zeros((len(read.sizes), 2), np.uint32),
+        np.zeros(len(marked.sizes) + 2, np.uint32),
+        np.empty((count, 2), np.uint32),
+        np.zeros(marked.width, np.uint8),
+        np.zeros((len(read.sizes), 2), np.uint32),
         counts,
     )
     return counts

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from netsonde.errors import InputError
 from netsonde.graph import export
 from netsonde.graph.ids import find_id, ids_at
-from netsonde.memory import Block
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -89,10 +88,10 @@ class Graph:
     @cached_property
     def edges(self) -> pl.DataFrame:
         """Table of `source`, `target`, `weight` (1 if unweighted), then attributes."""
-        ids, block = self.nodes["id"], Block()
+        ids = self.nodes["id"]
         ends = {
-            "source": ids_at(ids, self.sources, block),
-            "target": ids_at(ids, self.targets, block),
+            "source": ids_at(ids, self.sources),
+            "target": ids_at(ids, self.targets),
         }
         weights = _ones(self.num_edges) if self.weights is None else self.weights
         table = pl.DataFrame({**ends, "weight": weights})

@@ -6,8 +6,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from netsonde.memory import Block
-
 _INT64 = np.iinfo(np.int64)
 _ROWS_AT_ONCE = 8192
 
@@ -37,11 +35,11 @@ def find_id(ids: pl.Series, node: Hashable) -> int | None:
     return ids.index_of(number) if number is not None and str(number) == str(node) else None
 
 
-def ids_at(ids: pl.Series, rows: NDArray[np.integer], block: Block | None = None) -> pl.Series:
+def ids_at(ids: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
     """`ids.gather`, which for integer ids is several times faster this way."""
     if ids.dtype != pl.Int64 or ids.has_nulls():
         return ids.gather(rows.view(np.uint32) if rows.itemsize == 4 else rows)
-    numbers, taken = ids.to_numpy(), (block or Block()).empty(len(rows), np.int64)
+    numbers, taken = ids.to_numpy(), np.empty(len(rows), np.int64)
     # NumPy widens the rows before it uses them, so give it as many as stay in the cache.
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)

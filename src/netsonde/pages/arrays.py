@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from netsonde.memory import Block
 from netsonde.pages.supply import Array, Supply
 
 Record: TypeAlias = Any
@@ -104,21 +103,21 @@ class Pages(NamedTuple):
 
 
 def allocate(meter: Record, supply: Supply, room: Room) -> Pages:
-    block, has_groups = Block(), int(meter["has_groups"])
+    has_groups = int(meter["has_groups"])
     return Pages(
         meter=meter,
         supply=supply,
-        nodes=block.zeros(room.nodes, NODE),
-        keys=block.empty(room.nodes, np.uint32),
+        nodes=np.zeros(room.nodes, NODE),
+        keys=np.empty(room.nodes, np.uint32),
         counts=np.empty((room.nodes, 2), np.int32),  # apart, since few APIs give any
-        lists=block.zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
-        explored=block.empty(room.calls, np.uint32),
-        calls=block.empty(room.calls, CALL),
-        slots=block.empty(room.slots, np.uint32),
-        sources=block.empty(room.edges, np.uint32),
-        targets=block.empty(room.edges, np.uint32),
-        edge_keys=block.empty(room.edges, np.uint32),
-        trace=block.empty(room.steps, np.uint32),
+        lists=np.zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
+        explored=np.empty(room.calls, np.uint32),
+        calls=np.empty(room.calls, CALL),
+        slots=np.empty(room.slots, np.uint32),
+        sources=np.empty(room.edges, np.uint32),
+        targets=np.empty(room.edges, np.uint32),
+        edge_keys=np.empty(room.edges, np.uint32),
+        trace=np.empty(room.steps, np.uint32),
         walkers=np.zeros(room.steps, np.uint32),  # apart, since most crawls have one walker
         notes=np.zeros(room.steps, np.uint32),
         joined=np.zeros(room.nodes * has_groups, AFFILIATIONS),

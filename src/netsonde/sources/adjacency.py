@@ -7,7 +7,6 @@ import numpy as np
 
 from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
-from netsonde.memory import Block
 from netsonde.pages.supply import Array
 
 ORDERS = ("given", "recent", "degree", "age", "random")
@@ -33,9 +32,8 @@ def adjacency(graph: Graph) -> Adjacency:
     """Lists in the order of the graph's edges, built once for each graph."""
     if graph not in _in_given_order:
         sides = 1 + graph.directed
-        zeros = Block().zeros
-        offsets = zeros(sides * graph.num_nodes + 2, np.uint32)
-        neighbors, edges = zeros((2, 2 * graph.num_edges), np.uint32)
+        offsets = np.zeros(sides * graph.num_nodes + 2, np.uint32)
+        neighbors, edges = np.zeros((2, 2 * graph.num_edges), np.uint32)
         _fill_lists(
             _frozen(graph.sources), _frozen(graph.targets), sides, offsets, neighbors, edges
         )

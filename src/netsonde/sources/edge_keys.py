@@ -3,7 +3,6 @@
 import numpy as np
 
 from netsonde.compiled import inline, kernel, prefetch
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Record
 from netsonde.pages.chance import scramble
@@ -27,7 +26,7 @@ class EdgeKeys:
             return
         needed = 3 * (self.count + int(replies[-1]["stop"] - replies[0]["start"])) // 2
         if needed > len(self._cells):
-            cells = Block().zeros(1 << needed.bit_length(), _CELL)
+            cells = np.zeros(1 << needed.bit_length(), _CELL)
             _refill(self._cells, cells)
             self._cells = cells
         self.count = _number(self._cells, self.count, self._directed, replies, neighbors, keys)

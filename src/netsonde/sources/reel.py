@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.messages import Attributes
 from netsonde.pages.supply import PROFILE, REPLY, Array, Supply
@@ -73,7 +72,7 @@ class Reel:
     def hold_nodes(self, nodes: int) -> None:
         if nodes > len(self.supply.index_of):
             self.supply = self.supply._replace(
-                index_of=_grown(self.supply.index_of, nodes, Block().zeros)
+                index_of=_grown(self.supply.index_of, nodes, np.zeros)
             )
 
     def _describe_edges(self, part: slice, rows: Sequence[Attributes | None]) -> None:
@@ -87,17 +86,15 @@ class Reel:
         calls += len(supply.replies)
         self.entries += entries
         if self.entries > len(supply.neighbors):
-            block, names = Block(), ("neighbors", "edges", "profiles")
-            grown = {
-                name: _grown(getattr(supply, name), self.entries, block.empty) for name in names
-            }
-            shown = _grown(supply.shown, self.entries, block.zeros)
+            names = ("neighbors", "edges", "profiles")
+            grown = {name: _grown(getattr(supply, name), self.entries, np.empty) for name in names}
+            shown = _grown(supply.shown, self.entries, np.zeros)
             supply = supply._replace(glimpses=grown["profiles"], shown=shown, **grown)
         if self.weighted and len(supply.weights) < len(supply.neighbors):
             ones = np.ones(len(supply.neighbors) - len(supply.weights))
             supply = supply._replace(weights=np.append(supply.weights, ones))
         if calls > len(self._replies):
-            self._replies = _grown(self._replies, calls, Block().zeros)
+            self._replies = _grown(self._replies, calls, np.zeros)
         self.supply = Supply(*supply[:-1], self._replies[:calls])
 
 

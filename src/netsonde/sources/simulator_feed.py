@@ -10,7 +10,6 @@ import polars as pl
 
 from netsonde.errors import InputError
 from netsonde.graph.ids import find_id, ids_at
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Room
 from netsonde.pages.supply import PROFILE, Array, Supply
@@ -42,7 +41,7 @@ class SimulatorFeed(Feed):
                 outside &= source.statuses != codes.PRIVATE
             self.statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
         refusing = terms.scope or source.private or source.hidden_lists
-        zeros, (affiliation_lists, affiliations) = Block().zeros, source.affiliations
+        affiliation_lists, affiliations = source.affiliations
         self.supply = Supply(
             neighbors=lists.neighbors,
             edges=lists.edges,
@@ -51,8 +50,8 @@ class SimulatorFeed(Feed):
             else np.require(graph.weights, "f8", ["C", "W"]),
             glimpses=self._glimpses(),
             profiles=self._lookups(),
-            index_of=zeros(max(graph.num_nodes, len(affiliation_lists)), np.uint32),
-            shown=zeros(graph.num_edges, np.uint8),
+            index_of=np.zeros(max(graph.num_nodes, len(affiliation_lists)), np.uint32),
+            shown=np.zeros(graph.num_edges, np.uint8),
             offsets=lists.offsets,
             statuses=self.statuses if refusing else Supply().statuses,
             page_marks=source.page_marks,

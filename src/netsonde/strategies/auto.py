@@ -12,7 +12,6 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import helper, inline, kernel, wide
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
@@ -183,7 +182,7 @@ class Aimed(Compiled):
         checks.one_of("aim", self.aim, AIMS)
 
     def state(self, starts: Array, room: Room) -> _State:
-        block, aim = Block(), np.array(AIMS[self.aim], float)
-        nodes, heap = block.zeros(room.nodes, _NODE), empty_heap(room.nodes, block)
+        aim = np.array(AIMS[self.aim], float)
+        nodes, heap = np.zeros(room.nodes, _NODE), empty_heap(room.nodes)
         place = record(_PLACE, target=starts[0])
         return _State(place, starts, aim, np.zeros(1, _LEANING), nodes, heap)

@@ -12,7 +12,6 @@ import numpy as np
 
 from netsonde.compiled import inline, kernel, wide
 from netsonde.graph.core import Graph
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import below, uniform
@@ -80,12 +79,11 @@ class Diffusion(Compiled):
     kernel = staticmethod(_diffuse)
 
     def state(self, starts: Array, room: Room) -> _State:
-        block = Block()
         return _State(
             record(_SPREAD, starts=starts.max() + 1, host=codes.UNKNOWN),
-            block.zeros(room.nodes, _MEMBER),
-            empty_heap(room.nodes, block),
-            block.zeros(room.slots, np.int32),
+            np.zeros(room.nodes, _MEMBER),
+            empty_heap(room.nodes),
+            np.zeros(room.slots, np.int32),
         )
 
 

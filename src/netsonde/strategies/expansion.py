@@ -7,7 +7,6 @@ import numpy as np
 
 from netsonde.compiled import inline, kernel, wide
 from netsonde.graph.core import Graph
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import below, uniform
@@ -91,12 +90,11 @@ class Expansion(Compiled):
     kernel = staticmethod(_expand)
 
     def state(self, starts: Array, room: Room) -> _State:
-        block = Block()
         return _State(
             record(_PLACE, starts=starts.max() + 1),
-            block.zeros(room.nodes, np.uint8),
-            block.empty(room.nodes, np.uint32),
-            empty_heap(room.nodes, block),
+            np.zeros(room.nodes, np.uint8),
+            np.empty(room.nodes, np.uint32),
+            empty_heap(room.nodes),
         )
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:

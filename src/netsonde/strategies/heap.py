@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline
-from netsonde.memory import Block
 from netsonde.pages.supply import Array
 
 
@@ -18,9 +17,9 @@ class Heap(NamedTuple):
     """By item: where it is, or zero."""
 
 
-def empty_heap(items: int, block: Block) -> Heap:
-    keys, places = block.empty(items + 1, float), block.zeros(items, np.uint32)
-    heap = Heap(keys, block.empty(items + 1, np.uint32), places)
+def empty_heap(items: int) -> Heap:
+    keys, places = np.empty(items + 1, float), np.zeros(items, np.uint32)
+    heap = Heap(keys, np.empty(items + 1, np.uint32), places)
     heap.items[0] = 0
     return heap
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import inline
-from netsonde.memory import Block
 from netsonde.pages.arrays import Room
 from netsonde.pages.supply import Array
 
@@ -18,7 +17,7 @@ class Lineup(NamedTuple):
 
 
 def lineup(room: Room) -> Lineup:
-    return Lineup(*Block().zeros((2, room.nodes), np.int32))
+    return Lineup(*np.zeros((2, room.nodes), np.int32))
 
 
 @inline

@@ -9,7 +9,6 @@ import numpy as np
 from netsonde import checks
 from netsonde.compiled import inline, kernel, wide
 from netsonde.graph.core import Graph
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
@@ -136,13 +135,12 @@ class ShortestPaths(UniformVertices):
         checks.share("top", self.top)
 
     def state(self, starts: Array, room: Room) -> _State:
-        block = Block()
         return _State(
             record(_SEARCH, mark=1, node=codes.UNKNOWN),
             np.zeros(2, _FRONT),
-            block.empty((room.nodes, 2), np.uint32),
-            block.zeros(room.nodes, np.uint32),
-            block.empty(room.nodes, np.int32),
+            np.empty((room.nodes, 2), np.uint32),
+            np.zeros(room.nodes, np.uint32),
+            np.empty(room.nodes, np.int32),
         )
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:

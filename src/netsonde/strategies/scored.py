@@ -12,7 +12,6 @@ from netsonde.backbones.disparity import surprise
 from netsonde.backbones.nc_score import check_weights, z_score
 from netsonde.backbones.polya import log_flat_tail
 from netsonde.compiled import inline, kernel
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import uniform
@@ -110,8 +109,8 @@ class _Scored(Compiled):
     check_weights = staticmethod(check_weights)
 
     def state(self, starts: Array, room: Room) -> _State:
-        block, place = Block(), record(_PLACE, rule=self.rule, target=starts[0])
-        return _State(place, starts, block.zeros(room.nodes, _NODE), empty_heap(room.nodes, block))
+        place = record(_PLACE, rule=self.rule, target=starts[0])
+        return _State(place, starts, np.zeros(room.nodes, _NODE), empty_heap(room.nodes))
 
 
 @dataclass

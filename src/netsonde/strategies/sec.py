@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import inline, kernel
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import below
@@ -62,6 +61,5 @@ class SampleEdgeCounts(Compiled):
     kernel = staticmethod(_explore)
 
     def state(self, starts: Array, room: Room) -> _State:
-        zeros = Block().zeros
-        counts, group_ends = zeros(room.nodes, np.int32), zeros(2 * room.nodes, np.int32)
+        counts, group_ends = np.zeros(room.nodes, np.int32), np.zeros(2 * room.nodes, np.int32)
         return _State(record(_PLACE, starts=starts.max() + 1), lineup(room), counts, group_ends)

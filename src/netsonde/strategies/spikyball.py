@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
 
+import numpy as np
+
 from netsonde import checks
 from netsonde.compiled import inline, kernel, wide
 from netsonde.errors import InputError
-from netsonde.memory import Block
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
@@ -129,6 +130,6 @@ class SpikyBall(Compiled):
         return not self.rekindle
 
     def state(self, starts: Array, room: Room) -> _State:
-        block, ball = Block(), record(_BALL, taken=starts.max() + 1, **vars(self))
-        strengths = block.zeros(room.nodes, float)
-        return _State(ball, lineup(room), strengths, empty_heap(room.edges, block))
+        ball = record(_BALL, taken=starts.max() + 1, **vars(self))
+        strengths = np.zeros(room.nodes, float)
+        return _State(ball, lineup(room), strengths, empty_heap(room.edges))

@@ -18,7 +18,6 @@ import numpy as np
 
 from netsonde.backbones.nc_score import z_score
 from netsonde.compiled import helper, inline, prefetch
-from netsonde.memory import Block
 from netsonde.pages.arrays import Record, Room, fields, record
 from netsonde.pages.chance import below
 from netsonde.pages.supply import Array
@@ -47,15 +46,15 @@ class Frontier(NamedTuple):
 
 
 def empty_frontier(room: Room, sides: int, by_variance: bool) -> Frontier:
-    items, block = 2 * max(room.edges + 1, sides * room.nodes), Block()
+    items = 2 * max(room.edges + 1, sides * room.nodes)
     return Frontier(
         record(_SAMPLE, by_variance=by_variance),
-        block.zeros(sides * room.nodes, _END),
-        block.empty(room.edges, _EDGE),
-        empty_groups(room.edges, block),
-        empty_heap(items, block),
-        block.empty(items, np.uint32),
-        block.empty(room.edges, np.uint32),
+        np.zeros(sides * room.nodes, _END),
+        np.empty(room.edges, _EDGE),
+        empty_groups(room.edges),
+        empty_heap(items),
+        np.empty(items, np.uint32),
+        np.empty(room.edges, np.uint32),
     )
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline
-from netsonde.memory import Block
 from netsonde.pages.arrays import Record, fields, record
 from netsonde.pages.chance import scramble
 from netsonde.pages.supply import Array
@@ -29,13 +28,13 @@ class Groups(NamedTuple):
     """By edge."""
 
 
-def empty_groups(edges: int, block: Block) -> Groups:
+def empty_groups(edges: int) -> Groups:
     return Groups(
         record(_TALLY, buckets=2),
-        block.empty(edges + 1, _GROUP),
-        block.zeros(2 * edges + 2, np.uint32),
-        block.empty(4 * edges + 4, np.uint32),
-        block.zeros(edges, _MEMBERSHIP),
+        np.empty(edges + 1, _GROUP),
+        np.zeros(2 * edges + 2, np.uint32),
+        np.empty(4 * edges + 4, np.uint32),
+        np.zeros(edges, _MEMBERSHIP),
     )
 
 
