@@ -16,7 +16,13 @@ from netsonde.cli import app
 PAGE = Path(__file__).with_name("reference.md")
 # Other parts of the package use these, and programs should not.
 INTERNAL = ("Backbone.subgraph", "Backbone.cut", "Crawl.select", "Crawl.follow_up")
-INTERNAL += ("Graph.summed", "Graph.name_edge")
+INTERNAL += ("Graph.summed", "Graph.name_edge", "Crawl.view", "Crawl.design", "Crawl.objection")
+INTERNAL += (
+    "Crawl.pair_sampler",
+    "Crawl.profiled_steps",
+    "Crawl.source_name",
+    "Crawl.steps_by_call",
+)
 
 
 def signature(name, function):

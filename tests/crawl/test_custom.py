@@ -73,3 +73,55 @@ def test_ctrl_c_is_not_swallowed_on_a_simulator():
 
     with pytest.raises(KeyboardInterrupt):
         ns.sample(nx.path_graph(5), interrupted)
+
+
+@ns.register("own-walk", stationary="degree")
+def own_walk(crawler):
+    node = crawler.starts[0]
+    while True:
+        neighbors = crawler.visit(node)
+        node = neighbors[crawler.rng.integers(len(neighbors))]
+
+
+@ns.register("own-uniform-walk", stationary="uniform")
+def own_uniform_walk(crawler):
+    node = crawler.starts[0]
+    while True:
+        neighbors = crawler.visit(node)
+        other = neighbors[crawler.rng.integers(len(neighbors))]
+        node = (
+            other if crawler.rng.random() * len(crawler.neighbors(other)) < len(neighbors) else node
+        )
+
+
+@pytest.mark.parametrize("method", ["own-walk", "own-uniform-walk"])
+@pytest.mark.parametrize("statistic", ["mean_degree", "transitivity"])
+def test_a_walk_with_a_stationary_distribution_gives_estimates(method, statistic, tmp_path):
+    graph, store = ns.as_graph(nx.powerlaw_cluster_graph(300, 3, 0.6, seed=1)), tmp_path / "c.db"
+    found = ns.estimate(graph, statistic, method=method, samples=30_000, seed=1, store=store)
+    truth = ns.exact(graph, statistic).value
+    assert found.reliable
+    assert 0.8 * truth < found.low < truth < found.high < 1.2 * truth
+    assert ns.estimate(store, statistic, samples=30_000).value == found.value
+
+
+def test_an_own_walk_is_weighted_by_the_lists_that_it_is_given():
+    network = nx.cycle_graph(9)
+
+    def fetch(request):
+        unseen = [f"{request.node}-{n}" for n in range(6 * (request.node < 3))]
+        return ns.Page(list(network[request.node]), opted_out=unseen)
+
+    crawl = ns.sample(ns.from_function(fetch), "own-walk", 0, steps=20_000, seed=1)
+    assert ns.estimate(crawl, "mean_degree").value == pytest.approx(4, rel=0.08)
+
+
+def test_neither_a_name_nor_a_parent_class_lends_a_design():
+    def rw(crawler):
+        crawler.visit(crawler.starts[0])
+
+    network = nx.karate_club_graph()
+    assert not ns.sample(network, rw, seed=1).supports_estimates
+    assert not ns.sample(network, "rdn", calls=9, seed=1).supports_estimates
+    with pytest.raises(ns.InputError, match="stationary"):
+        ns.register("other", stationary="pagerank")

@@ -146,7 +146,7 @@ def test_a_new_segment_finishes_a_list_that_the_old_one_began(tmp_path, monkeypa
     assert groups_drawn(crawl)[0] != groups_drawn(crawl)[1]
     assert sorted(crawl.memberships.rows()) == sorted(pairs)
     for name, listing in zip(crawl._group_ids, crawl._pages.groups, strict=False):
-        members = crawl._ids(crawl._pages.slots[listing["start"] :][: listing["size"]])
+        members = crawl.view.ids(crawl._pages.slots[listing["start"] :][: listing["size"]])
         assert members == [user for user, group in pairs if group == name]
 
 

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netsonde as ns
-from netsonde.crawl.designs import design_of
-from netsonde.crawl.sightings import sightings
-from netsonde.crawl.visits import Visits
-from netsonde.strategies.frugal.lengths import COUNTS, JUMPED, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.observations import sightings
+from netsonde.designs.visits import Visits
+from netsonde.pages.codes import JUMPED
 
 from support.fakes import follows
 from support.mirror import Mirror
@@ -80,8 +80,8 @@ def test_every_node_gets_the_same_weight_even_unpooled(api, kind, neighbors):
         with_leaves(kind == "directed"), api, order="degree", private=0.15 * (kind == "private")
     )
     crawl = ns.sample(source, "frugal", steps=1_500_000, seed=1)
-    visits = Visits.after_burn_in(crawl._pages, design_of("frugal", crawl.options), crawl.steps)
-    seen = sightings(crawl._pages, visits, crawl._habits, neighbors, old_share=0)
+    visits = Visits.after_burn_in(crawl.view, crawl.design, crawl.steps)
+    seen = sightings(crawl._pages, visits, crawl.design.habits(crawl.view), neighbors, old_share=0)
     weights = np.bincount(seen.nodes, seen.weights)[seen.acquaintances]
     assert len(weights) == ns.exact(source, "num_nodes", start=crawl.start).value
     errors = weights / weights.mean() - 1

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import netsonde as ns
-from netsonde.crawl.designs import design_of
-from netsonde.crawl.sightings import sightings
-from netsonde.crawl.visits import Visits
-from netsonde.strategies.frugal.lengths import COUNTS, ENTRY, JUMPED, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.lengths import COUNTS, ENTRY, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.observations import sightings
+from netsonde.designs.visits import Visits
+from netsonde.pages.codes import JUMPED
 
 from support.mirror import Mirror
 
@@ -91,13 +91,13 @@ def test_it_makes_the_chain_s_steps_whose_weights_favour_no_node_and_no_edge(nam
     made = Counter(zip(*(column[real].tolist() for column in columns), strict=True))
     assert {step: n / made.total() for step, n in made.items()} == pytest.approx(chances, rel=0.06)
 
-    one_step = Visits(pages, design_of("frugal", crawl.options), slice(1, 2), 1, np.arange(2))
+    one_step = Visits(crawl.view, crawl.design, slice(1, 2), 1, np.arange(2))
     for neighbors in False, True:
         nodes, ties = np.zeros(10), Counter()
         for (u, entry, moved), chance in chances.items():
             pages.trace[:2] = u, lists[u][entry] if moved else u
             pages.notes[:2] = entry | trust << TRUST_SHIFT
-            seen = sightings(pages, one_step, crawl._habits, neighbors, ties=True)
+            seen = sightings(pages, one_step, crawl.design.habits(crawl.view), neighbors, ties=True)
             nodes[seen.nodes] += chance * seen.weights / seen.luck.factors[seen.strata]
             for weight, *ends in seen.ties[["weight", "source", "target"]].tolist():
                 ties[tuple(ends if kind is nx.DiGraph else sorted(ends))] += chance * weight

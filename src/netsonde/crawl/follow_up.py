@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from netsonde.crawl.custom import Crawler
-from netsonde.crawl.designs import EARLIER, ENDS, PICKED, PREVIOUS, Design
 from netsonde.crawl.driver import Driver
-from netsonde.crawl.pairing import RULE, Pairing, draw_pairs
 from netsonde.crawl.profiles import read_profiles
+from netsonde.designs.base import Design
+from netsonde.designs.pairs import EARLIER, ENDS, PICKED, PREVIOUS, RULE, Pairing, draw_pairs
 from netsonde.pages import codes
 from netsonde.pages.arrays import carried_over, record
 from netsonde.sources.base import Stop
@@ -39,7 +39,7 @@ class FollowUp:
         return self.measure not in (None, "distance", PROBES, ALL_PROBES)
 
     def stride(self, design: Design) -> int:
-        source = getattr(design, self.pairs)
+        source = design.pair_source(self.pairs)
         return {ENDS: 2, PREVIOUS: 2, EARLIER: self.spacing}.get(source, 1)
 
     def pays(self, design: Design) -> bool:
@@ -89,10 +89,10 @@ class Network:
 class Follower:
     """Takes the pairs of one crawl strictly in order, and finishes each before the next."""
 
-    def __init__(self, driver: Driver, design: Design, follow_up: FollowUp, walkers: int) -> None:
+    def __init__(self, driver: Driver, design: Design, follow_up: FollowUp) -> None:
         # The driver holds its follower, and a cycle would keep a crawl's arrays long after its use.
         self._driver, self.follow_up = weakref.proxy(driver), follow_up
-        self.source, self.stride = getattr(design, follow_up.pairs), follow_up.stride(design)
+        self.source, self.stride = design.pair_source(follow_up.pairs), follow_up.stride(design)
         rule = record(
             RULE,
             seed=driver.terms.user_seed,
@@ -100,13 +100,16 @@ class Follower:
             hops=HOPS[follow_up.pairs],
             stride=self.stride,
             lead=_PAIRS_TO_LEAVE_THE_START * (follow_up.spacing > 1),
-            jumps=design.jumps,
+            jumps=design.observes_neighbors,
             searches=follow_up.measure == "distance",
             probes=follow_up.measure in (PROBES, ALL_PROBES),
             probes_all=follow_up.measure == ALL_PROBES,
         )
         self.pairs = _arrays(
-            rule, np.full((max(len(driver.starts), walkers), 2), codes.UNKNOWN), 0, 0
+            rule,
+            np.full((max(design.count_walkers(len(driver.starts)), 1), 2), codes.UNKNOWN),
+            0,
+            0,
         )
         self.values: list[object] = []
         """What the function gave for each pair, or None where there was no pair."""

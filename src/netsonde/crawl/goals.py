@@ -1,10 +1,12 @@
 """Which method serves a goal."""
 
+from netsonde.designs.base import Design
+
 GOALS = {"estimates": "frugal", "structure": "nc", "neighborhood": "bfs"}
 
 
-def verdict(reason: str | None, whole: bool) -> str:
-    if reason is None and not whole:
+def verdict(reason: str | None, design: Design | None) -> str:
+    if reason is None and design and not design.reads_whole_lists:
         return (
             "This crawl will support estimates of the whole network's degrees, attributes and "
             "mixing. For its size, clustering or distances too, use the method nbrw."

@@ -17,10 +17,3 @@ def memberships_seen(pages: Pages) -> pl.DataFrame:
     of_users = (calls["side"] == codes.GROUPS).repeat(sizes)
     ends = np.where(of_users, owners, entries), np.where(of_users, entries, owners)
     return pl.DataFrame(ends, schema=["user", "group"], orient="col").unique(maintain_order=True)
-
-
-def unreadable(pages: Pages) -> tuple[int, int]:
-    """How many users' lists of groups, and how many groups, could not be read whole."""
-    users, groups = pages.joined[: pages.meter["nodes"]], pages.groups[: pages.meter["groups"]]
-    first, second = (int(np.sum(lists["status"] > codes.EXPLORED)) for lists in (users, groups))
-    return first, second

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,14 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.crawl.follow_up import FollowUp
+from netsonde.designs.base import Design
+from netsonde.designs.walks import UserWalkDesign
 from netsonde.errors import InputError
 from netsonde.pages.budget import Budget
 from netsonde.sources.base import Source, Terms
 from netsonde.sources.scope import Scope, Within
 from netsonde.strategies import registry
-from netsonde.strategies.base import Strategy
+from netsonde.strategies.base import Strategy, UserStrategy
 
 Method = str | Callable[..., object]
 DIRECTIONS = {"both": range(2), "out": range(1), "in": range(1, 2)}
@@ -38,6 +40,7 @@ class Plan:
     strategy: Strategy = dataclasses.field(default_factory=Strategy)
     function: Callable[..., object] | None = None
     """The user's own strategy."""
+    design: Design | None = None
 
     def __post_init__(self) -> None:
         self.seed = checks.whole_number("seed", self.seed, most=2**128)
@@ -55,8 +58,13 @@ class Plan:
                 self.options = dataclasses.asdict(self.strategy)
             else:
                 _check_signature(self.function, self.options)
+                self.strategy = UserStrategy(bool(registry.stationary_of(self.function)))
+            self.design = design_of(method, self.options)
         except InputError as error:
             raise InputError(f"Cannot sample with {self.method}: {error}") from None
+
+    def objection(self, directed: bool) -> str | None:
+        return objection_to(self.design, self.method, directed and self.direction != "both")
 
     def terms(self, source: Source, segment: int = 0) -> Terms:
         # The strategy's draws and the source's are apart, so the source cannot change its choices.
@@ -73,8 +81,28 @@ class Plan:
             None if self.within is None else Scope(self.within),
             self.strategy.draw_plan(),
             self.strategy.check_weights,
-            self.method in registry.HYBRID and self.function is None,
+            self.strategy.uses_groups,
         )
+
+
+def design_of(method: Method, options: Mapping[str, Any]) -> Design | None:
+    """A method's design. Options that it does not have are ignored."""
+    if function := registry.user_function(method):
+        return user_design(registry.stationary_of(function))
+    kind = registry.built_in_class(str(method))
+    names = {field.name for field in dataclasses.fields(kind)}
+    return kind(**{name: options[name] for name in names & options.keys()}).design()
+
+
+def user_design(stationary: str | None) -> Design | None:
+    return UserWalkDesign("a random walk of our own", stationary=stationary) if stationary else None
+
+
+def objection_to(design: Design | None, name: str, one_direction: bool) -> str | None:
+    """Why a method's visit probabilities are unknown, if they are."""
+    return (
+        design.objection(one_direction) if design else f"{name} visits nodes with unknown chances"
+    )
 
 
 def name_of(method: Method) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from netsonde.crawl import steps, store
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.follow_up import FollowUp
-from netsonde.crawl.plan import Plan
+from netsonde.crawl.plan import Plan, design_of, user_design
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
 from netsonde.crawl.store import Contents
@@ -27,6 +27,7 @@ from netsonde.sources.schema import Schema
 from netsonde.sources.services import stored_schema
 from netsonde.sources.tape import Tape
 from netsonde.strategies import registry
+from netsonde.strategies.base import UserStrategy
 
 PLAN_SETTINGS = "method", "options", "seed", "max_list", "direction"
 """The fields of a `Plan` that a store keeps as they are."""
@@ -76,7 +77,6 @@ def open_crawl(path: str | os.PathLike[str]) -> Crawl:
 def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
     settings = contents.settings
     plan = stored_plan(settings)
-    plan.strategy.whole_lists_only = settings["whole_lists_only"]  # type: ignore[misc]
     driver = _driver(contents, plan)
     play_all(driver, contents)
     crawl = Crawl(driver, plan, reason, path, contents)
@@ -86,12 +86,16 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
 
 
 def stored_plan(settings: dict[str, Any]) -> Plan:
-    follow_up = settings.get("follow_up")
+    follow_up, own = settings.get("follow_up"), settings["own_method"]
     return Plan(
         **{name: settings[name] for name in PLAN_SETTINGS},
         budget=Budget(**settings["budget"]),
         follow_up=FollowUp(**follow_up) if follow_up else None,
         profiles=settings.get("profiles", False),
+        strategy=UserStrategy(settings["whole_lists_only"]),
+        design=user_design(settings.get("stationary"))
+        if own
+        else design_of(settings["method"], settings["options"]),
     )
 
 

@@ -33,7 +33,7 @@ from netsonde.sources.base import Line, Source, Stop
 from netsonde.sources.entries import KEY, to_json
 from netsonde.sources.scope import as_plain
 from netsonde.sources.tape import Tape
-from netsonde.strategies.registry import IN_PYTHON
+from netsonde.strategies.registry import IN_PYTHON, stationary_of
 from netsonde.version import __version__
 
 OnProgress = Callable[[Progress], None] | None
@@ -144,6 +144,7 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "profiles": plan.profiles,
             "follow_up": plan.follow_up and plan.follow_up.settings(),
             "own_method": plan.function is not None and plan.method not in IN_PYTHON,
+            "stationary": plan.function and stationary_of(plan.function),
             "own_within": plan.within is not None and within is None,
             "whole_lists_only": plan.strategy.whole_lists_only,
             "start": ids,
@@ -251,7 +252,6 @@ def add_profiles(
     settings = contents.settings
     line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), False)
     plan.budget = Budget()
-    plan.strategy.whole_lists_only = settings["whole_lists_only"]  # type: ignore[misc]
     driver = _Recorder(source, plan, max(len(contents.segments) - 1, 0), progress, line)
     playback.load(driver, contents)
     playback.play_all(driver, contents)

@@ -3,8 +3,8 @@
 import secrets
 from collections.abc import Callable, Collection
 from copy import copy
-from dataclasses import astuple
-from functools import cached_property
+from dataclasses import astuple, replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,23 +13,22 @@ import numpy as np
 import polars as pl
 
 from netsonde import checks
-from netsonde.crawl.designs import advice, design_of, refuse_biased, why_no_estimates
 from netsonde.crawl.driver import Driver
+from netsonde.crawl.follow_up import ALL_PROBES, PROBES, Follower, FollowUp, Network
 from netsonde.crawl.memberships import memberships_seen
 from netsonde.crawl.plan import Plan
 from netsonde.crawl.profiles import profiled_steps
-from netsonde.crawl.sightings import sightings
-from netsonde.crawl.visits import Visits
+from netsonde.designs.advice import advice, refuse_biased
+from netsonde.designs.view import CrawlView
+from netsonde.designs.visits import Visits
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import id_column, ids_at
 from netsonde.graph.pseudonyms import pseudonymized
 from netsonde.pages import codes
-from netsonde.pages.arrays import Record
 from netsonde.pages.messages import LISTS, SIDES, Request
 from netsonde.pages.supply import Array
 from netsonde.sources.simulator import Simulator
-from netsonde.strategies.frugal.lengths import habits_for
 
 if TYPE_CHECKING:
     from netsonde.crawl.store import Contents
@@ -65,10 +64,9 @@ class Crawl:
         self.seconds, self.failures, self.extra_calls = astuple(driver.spent)
         self.opted_out = driver.feed.opted_out
         """How many accounts were left out because they asked for that."""
-        self._objection = why_no_estimates(
-            plan.method, plan.options, plan.direction, driver.source.directed
-        )
-        self.supports_estimates = not self._objection
+        self.view, self.design = view_of(driver, plan), plan.design
+        self.objection = plan.objection(driver.source.directed)
+        self.supports_estimates = not self.objection
         self.within, self.follow_up = plan.within, plan.follow_up
         self.select: Callable[[Graph], Graph] | None = None
         self.steps = int(self._meter["steps"])
@@ -78,7 +76,7 @@ class Crawl:
         self.num_nodes = int(self._meter["nodes"])
         """Explored and discovered alike."""
         self.num_edges = int(self._meter["edges"])
-        self._named = named = driver.feed.named(self._keys)
+        self._named = named = driver.feed.named(self.view.keys)
         if named is not None:
             ends = (end[: self.num_edges] for end in (driver.pages.sources, driver.pages.targets))
             self.num_nodes = int(named.sum())
@@ -96,7 +94,7 @@ class Crawl:
         source = self._driver.source
         whole = source.graph if isinstance(source, Simulator) else None
         return Graph(
-            feed.node_table(self._keys),
+            feed.node_table(self.view.keys),
             pages.sources[edges].view(np.int32),
             pages.targets[edges].view(np.int32),
             pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
@@ -129,22 +127,22 @@ class Crawl:
     @cached_property
     def start(self) -> list[Any]:
         """The nodes it set out from."""
-        return self._ids(self._driver.starts)
+        return self.view.ids(self._driver.starts)
 
     @cached_property
     def explored(self) -> list[Any]:
         """The ids whose whole list was read, in that order."""
-        return self._ids(self._pages.explored[: self._meter["explored"]])
+        return self.view.ids(self._pages.explored[: self._meter["explored"]])
 
     @cached_property
     def partial(self) -> list[Any]:
         """The ids whose lists were begun and not finished."""
-        return self._ids(np.flatnonzero(self._statuses == _STATUSES.index("partial")))
+        return self.view.ids(np.flatnonzero(self._statuses == _STATUSES.index("partial")))
 
     @cached_property
     def cut(self) -> list[Any]:
         """The ids with a list longer than `max_list`."""
-        return self._ids(np.flatnonzero(self._statuses == codes.CUT))
+        return self.view.ids(np.flatnonzero(self._statuses == codes.CUT))
 
     @cached_property
     def statuses(self) -> dict[str, int]:
@@ -161,7 +159,7 @@ class Crawl:
         figure that was never learnt is null. Neighbours that opted out count as listed.
         """
         pages, directed = self._pages, self._driver.source.directed
-        nodes = pages.nodes[: len(self._keys)]
+        nodes = pages.nodes[: len(self.view.keys)]
         status = pl.Series("status", _STATUSES, pl.Enum(_STATUSES)).gather(self._statuses)
         columns = [self._seen.nodes["id"], status]
         for side in self._driver.sides:
@@ -195,20 +193,17 @@ class Crawl:
 
         The weights add up to one. The batches are stretches of the crawl, to be taken as clusters.
         """
-        refuse_biased(self._objection, advice("STATISTIC"))
-        design = design_of(self.method, self.options)
-        refuse_biased(design.blind_spot, advice("STATISTIC"))
+        design = self.design
+        refuse_biased(
+            self.objection or (design.blind_spot if design else None), advice("STATISTIC")
+        )
+        assert design is not None
         if self.is_census:
-            nodes = self._census
+            nodes = design.census(self.view)
             weights, batches = np.ones(len(nodes)), np.zeros(len(nodes), np.int64)
         else:
-            visits = Visits.after_burn_in(self._pages, design, self._profiled_steps)
-            if design.jumps:
-                seen = sightings(self._pages, visits, self._habits, neighbors=False)
-                nodes, weights, batches = seen.shared_out(_EXPORTED_BATCHES)
-            else:
-                nodes, weights = visits.nodes, visits.weights
-                batches = np.arange(len(nodes)) * _EXPORTED_BATCHES // max(len(nodes), 1)
+            visits = Visits.after_burn_in(self.view, design, self.profiled_steps)
+            nodes, weights, batches = design.batched_weights(visits, _EXPORTED_BATCHES)
         table = pl.DataFrame({"id": nodes, "weight": weights, "batch": batches})
         table = (
             table.filter(pl.col("weight") > 0).group_by("id", "batch", maintain_order=True).sum()
@@ -217,23 +212,15 @@ class Crawl:
         return pl.DataFrame([ids, table["weight"] / table["weight"].sum(), table["batch"]])
 
     @property
-    def is_simulated(self) -> bool:
-        """Whether its source was a graph behind a simulated API."""
-        return self._driver.source.is_simulated
-
-    @property
     def is_census(self) -> bool:
         """Whether it has read every node that its method could ever reach."""
-        if self.stop_reason != "exhausted" or not self.supports_estimates:
-            return False
-        design = design_of(self.method, self.options)
-        all_read = int(self._meter["settled"]) == len(self._keys)
-        return design.walks or design.through_groups or all_read
+        ended = self.stop_reason == "exhausted" and self.supports_estimates
+        return bool(ended and self.design and self.design.is_census(self.view))
 
     @cached_property
     def requests(self) -> list[Request]:
         """Every call made, in order, without cursors."""
-        ids, requests = self._driver.feed.ids(self._keys), []
+        ids, requests = self._driver.feed.ids(self.view.keys), []
         calls = self._pages.calls[: self.calls][["kind", "node", "side", "number", "start", "size"]]
         for kind, node, side, number, start, size in calls.tolist():
             if kind == codes.LIST:
@@ -289,20 +276,33 @@ class Crawl:
             graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
         return graph.write(path)
 
-    @property
-    def _habits(self) -> Record:
-        return habits_for(self.api, self._driver.starts, **self.options)
+    def pair_sampler(self, wanted: FollowUp) -> Follower | None:
+        """The pairs of that kind along the trace, or None if the crawl did not read enough."""
+        driver, planned = self._driver, self.follow_up
+        if wanted.measure == PROBES and planned == FollowUp(wanted.pairs, ALL_PROBES):
+            wanted = FollowUp(wanted.pairs, ALL_PROBES)
+        paid = wanted == planned
+        if paid and driver.follower:
+            if driver.follower.follow_up.function is wanted.function:
+                return driver.follower
+            paid = wanted.measure != "<lambda>()"  # the one name that two functions often share
+        if paid and planned:
+            wanted = replace(wanted, spacing=planned.spacing)
+        assert self.design is not None
+        follower = Follower(driver, self.design, wanted)
+        follower.take_unpaid(in_rounds=paid)
+        # Those that happen to be at hand are the cheap ones, and no fair sample.
+        return follower if paid or follower.done >= self.steps // follower.stride else None
 
     @property
-    def _census(self) -> Array:
-        """Drawing by degree reads isolated nodes by the way, and cannot find them all."""
-        explored = self._pages.explored[: self.num_explored]
-        design = design_of(self.method, self.options)
-        if design.through_groups:  # but for those met in drawing a start
-            linked = self._pages.nodes["size"][explored] + self._pages.joined["unread"][explored]
-            return np.asarray(explored[linked > 0])
-        everyone = design.walks or design.chance == "one"
-        return explored if everyone else explored[self._pages.nodes["size"][explored] > 0]
+    def source_name(self) -> str | None:
+        """The name of its service, if it has a store and was of one."""
+        return self._contents.settings["source"].get("name") if self.store else None
+
+    @property
+    def steps_by_call(self) -> Array | None:
+        """By call: how many steps came before it, if the crawl has a store."""
+        return np.cumsum([len(keys) // 4 for keys in self._contents.steps]) if self.store else None
 
     @cached_property
     def _group_ids(self) -> list[Any]:
@@ -316,7 +316,7 @@ class Crawl:
         return self._stored or read(self.store)
 
     @cached_property
-    def _profiled_steps(self) -> int:
+    def profiled_steps(self) -> int:
         """The steps that count for attributes: those whose nodes' profiles have all been read."""
         return profiled_steps(self._pages, self.steps) if self.profiles else self.steps
 
@@ -326,24 +326,22 @@ class Crawl:
         named = graph.nodes["id"].is_not_null().to_numpy()
         return graph.subgraph(named, np.ones(graph.num_edges, bool))
 
-    @property
-    def _keys(self) -> Array:
-        return self._pages.keys[: self._meter["nodes"]]
-
     @cached_property
     def _statuses(self) -> Array:
-        nodes = self._pages.nodes[: len(self._keys)]
+        nodes = self._pages.nodes[: len(self.view.keys)]
         begun = (nodes["status"] == codes.OPEN) & (nodes["lists"] > 0)
         return np.where(begun, _STATUSES.index("partial"), nodes["status"])
-
-    def _ids(self, indices: Array) -> list[Any]:
-        return self._driver.feed.ids(self._pages.keys[indices])
 
     def __repr__(self) -> str:
         return (
             f"<Crawl by {self.method}: {self.num_explored:,} of {self.num_nodes:,} nodes explored, "
             f"{self.num_edges:,} edges, {self.calls:,} calls, stopped: {self.stop_reason}>"
         )
+
+
+def view_of(driver: Driver, plan: Plan) -> CrawlView:
+    parts = driver.pages, driver.source, driver.feed, driver.starts, driver.sides
+    return CrawlView(*parts, plan.max_list, plan.within, partial(Network, driver))
 
 
 def _where(known: Array, name: str, values: Array) -> pl.Series:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from netsonde.crawl import playback
-from netsonde.crawl.designs import why_no_estimates
 from netsonde.crawl.plan import Method
 from netsonde.crawl.recording import OnProgress, add_profiles, go_on
 from netsonde.crawl.result import Crawl
@@ -86,8 +85,7 @@ def resume(
             {"source": source.settings(), "inode": writer.path.stat().st_ino} if source.live else {}
         )
         if "profiles" not in settings:  # format 1
-            objection = why_no_estimates(plan.method, plan.options, plan.direction, source.directed)
-            plan.profiles = source.api.abridged_profiles and not objection
+            plan.profiles = source.api.abridged_profiles and not plan.objection(source.directed)
         writer.put(budget=asdict(plan.budget), stop_reason=None, profiles=plan.profiles, **origin)
         if retry and codes.UNREACHABLE in contents.entries.status:
             writer.add_segment(len(contents.steps), plan.strategy.version)

@@ -5,7 +5,6 @@ import weakref
 import numpy as np
 
 from netsonde.crawl.custom import Crawler
-from netsonde.crawl.designs import design_of
 from netsonde.crawl.driver import Driver
 from netsonde.crawl.follow_up import Follower
 from netsonde.crawl.plan import Plan
@@ -22,10 +21,8 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
     strategy, meter = plan.strategy, driver.meter
     try:
         begin(driver, start)
-        if plan.follow_up:
-            design = design_of(plan.method, plan.options)
-            walkers = plan.options.get("walkers", 1)
-            driver.follower = Follower(driver, design, plan.follow_up, walkers)
+        if plan.follow_up and plan.design:
+            driver.follower = Follower(driver, plan.design, plan.follow_up)
         if plan.profiles:
             driver.profile_reader = ProfileReader(driver.source.api.lookup_batch)
         if plan.enough:

@@ -6,14 +6,13 @@ import os
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from netsonde import checks
-from netsonde.crawl.designs import why_no_estimates
 from netsonde.crawl.driver import Driver, Progress
-from netsonde.crawl.follow_up import FollowUp
 from netsonde.crawl.goals import GOALS, verdict
 from netsonde.crawl.plan import Method, Plan, name_of
 from netsonde.crawl.result import Crawl
@@ -45,8 +44,6 @@ def sample(
     direction: str = "both",
     profiles: bool | None = None,
     progress: Callable[[Progress], None] | None = None,
-    follow_up: FollowUp | None = None,
-    enough: Callable[[Crawl], bool] | None = None,
     **options: Any,
 ) -> Crawl:
     """Crawl a source until a budget is spent or nothing new can be reached.
@@ -72,34 +69,51 @@ def sample(
         profiles: Whether to look up the profile of each node that is read. By default a crawl that
             supports estimates does, if the API has `abridged_profiles`.
         progress: Called with a `Progress` up to ten times a second.
-        follow_up: How `estimate` has pairs of nodes read along the way.
-        enough: Asked each time the calls have grown by a quarter. True ends the crawl.
         options: The method's own, such as `restart=0.15` for `rw`.
     """
     source = as_source(source)
-    method = _method(method, goal, source)
-    if method == "auto" and goal:
-        options = {"aim": goal} | options
+    budget = {"seconds": seconds, "calls": calls, "nodes": nodes, "steps": steps}
+    limits = {"max_list": max_list, "within": within, "direction": direction}
+    given = {"seed": seed, "goal": goal, "profiles": profiles, **budget, **limits, **options}
+    return run_plan(source, plan_for(source, method, given), start, store, progress)
+
+
+def plan_for(source: Source, method: Method | None, given: dict[str, Any]) -> Plan:
+    """The checked settings of a crawl, from the arguments of `sample` and the method's options."""
+    options = dict(given)
+    seed, goal, max_list, within, profiles = (
+        options.pop(name, None) for name in ("seed", "goal", "max_list", "within", "profiles")
+    )
+    budget = Budget(*(options.pop(field.name, None) for field in fields(Budget)))
+    direction, method = options.pop("direction", "both"), _method(method, goal, source)
     plan = Plan(
         name_of(method),
-        options,
+        {"aim": goal} | options if method == "auto" and goal else options,
         secrets.randbits(32) if seed is None else seed,
-        Budget(seconds, calls, nodes, steps),
+        budget,
         LIVE_MAX_LIST if source.live and max_list is None else max_list,
         direction,
         within,
-        follow_up,
-        enough,
     )
     plan.take(method, source)
-    objection = why_no_estimates(plan.method, plan.options, direction, source.directed)
+    objection = plan.objection(source.directed)
     if goal == "estimates" and objection:
         raise InputError(f"This crawl would not support estimates, because {objection}.")
     if profiles is None:
         profiles = source.api.abridged_profiles and not objection
     plan.profiles = checks.flag("profiles", profiles) and source.api.lookup_batch > 0
+    return plan
+
+
+def run_plan(
+    source: Source,
+    plan: Plan,
+    start: object,
+    store: str | os.PathLike[str] | None,
+    progress: Callable[[Progress], None] | None,
+) -> Crawl:
     if source.live:
-        logging.getLogger("netsonde").warning(verdict(objection, plan.options.get("whole", True)))
+        logging.getLogger("netsonde").warning(verdict(plan.objection(source.directed), plan.design))
     if source.live or store is not None:
         from netsonde.crawl.recording import record
 

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from netsonde.crawl.follow_up import Network
 from netsonde.errors import InputError
 from netsonde.estimators.distances import count_distances
 from netsonde.estimators.figures import Figure
@@ -70,7 +69,7 @@ class Census(Sample):
         """Values of all the pairs, some at a time, and how often each occurs if not once."""
         known, of_pairs = self.known, measure.of_pairs
         if measure.function:
-            network = Network(known.driver)
+            network = known.view.network()
             of_pairs = partial(evaluated, known, lambda u, v: measure.function(u, v, network))  # type: ignore[misc]
         if pairs == "all":
             yield from self._of_all_pairs(measure, of_pairs, members)

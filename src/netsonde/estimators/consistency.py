@@ -1,4 +1,4 @@
-"""Whether a crawl's lists agree with each other, and with the counts that it believed."""
+"""Whether a crawl's lists agree with each other."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from netsonde.estimators.known import Known
 from netsonde.pages import codes
 
 _MOST_ONE_SIDED = 0.05
-_MOST_UNCOUNTED = 0.01
 
 
 def disagreement(known: Known) -> tuple[float, bool]:
@@ -15,7 +14,7 @@ def disagreement(known: Known) -> tuple[float, bool]:
     It is of the edges between nodes that were read whole. Where the network changed, the quarter
     of them whose ends were read closest together agree far better than the rest.
     """
-    pages = known.driver.pages
+    pages = known.view.pages
     if pages.meter["simulated"] or not known.has_both_lists:
         return 0, False
     edges, read = slice(pages.meter["edges"]), pages.nodes["status"] == codes.EXPLORED
@@ -26,18 +25,3 @@ def disagreement(known: Known) -> tuple[float, bool]:
     read_at = pages.lists["latest"][pages.nodes["lists"]]
     gaps = np.abs(read_at[pages.sources[both]] - read_at[pages.targets[both]])
     return share, bool(one_sided[gaps <= np.quantile(gaps, 0.25)].mean() < share / 3)
-
-
-def counts_are_too_low(known: Known) -> bool:
-    """Whether many of the edges seen are beyond the count that one of their ends states."""
-    pages, edges = known.driver.pages, int(known.driver.meter["edges"])
-    counted = pages.nodes["known"][: known.count] & codes.COUNTED > 0
-    seen = np.array(
-        [
-            np.bincount(ends[:edges], minlength=known.count)
-            for ends in (pages.sources, pages.targets)
-        ]
-    )
-    seen = seen if known.directed else seen.sum(axis=0, keepdims=True)
-    beyond = (seen.T[counted] - pages.counts[: known.count, : len(seen)][counted]).clip(0)
-    return bool(beyond.sum() > _MOST_UNCOUNTED * edges)

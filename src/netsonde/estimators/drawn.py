@@ -4,11 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from netsonde.crawl.designs import EARLIER, ENDS, PICKED, design_of
-from netsonde.crawl.follow_up import ALL_PROBES, PROBES, Follower, FollowUp
-from netsonde.crawl.pairing import NO_PATH
+from netsonde.crawl.follow_up import FollowUp
 from netsonde.crawl.result import Crawl
-from netsonde.crawl.visits import Visits
+from netsonde.designs.pairs import EARLIER, ENDS, NO_PATH, PICKED
+from netsonde.designs.visits import Visits
 from netsonde.errors import InputError
 from netsonde.estimators import collisions
 from netsonde.estimators.figures import Figure
@@ -31,41 +30,22 @@ class Drawn(Sample):
         self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, question: Question
     ) -> None:
         self._crawl, self._samples, self._advice = crawl, samples, question.advice
-        self.design = design_of(crawl.method, crawl.options)
-        self.known = Known(crawl._driver, self.design.whole)
-        self._follower = self._followed(follow_up) if follow_up else None
-        pages, follower = crawl._driver.pages, self._follower
-        steps = crawl._profiled_steps if question.needs_attributes else crawl.steps
+        assert crawl.design is not None
+        self.design, view = crawl.design, crawl.view
+        self.known = Known(view, self.design)
+        self._follower = follower = crawl.pair_sampler(follow_up) if follow_up else None
+        if follow_up and not follower:
+            raise InputError(f"This crawl did not read what that needs. Run {self._advice}")
+        steps = crawl.profiled_steps if question.needs_attributes else crawl.steps
         if follower:
             done = follower.done if steps == crawl.steps else follower.done_by(steps)
-            self.visits = Visits.after_burn_in(pages, self.design, done, follower.stride, samples)
+            self.visits = Visits.after_burn_in(view, self.design, done, follower.stride, samples)
         else:
-            self.visits = Visits.after_burn_in(pages, self.design, steps, 1, samples)
+            self.visits = Visits.after_burn_in(view, self.design, steps, 1, samples)
         self.count = self.visits.count
         """How many nodes or pairs were drawn."""
         self._paths: Array | None = None
         self._values: dict[Measure, Array] = {}
-
-    def _followed(self, wanted: FollowUp) -> Follower:
-        crawl, driver = self._crawl, self._crawl._driver
-        if wanted.measure == PROBES and crawl.follow_up == FollowUp(wanted.pairs, ALL_PROBES):
-            wanted = FollowUp(wanted.pairs, ALL_PROBES)
-        paid = wanted == crawl.follow_up
-        if paid and driver.follower:
-            if driver.follower.follow_up.function is wanted.function:
-                return driver.follower
-            paid = wanted.measure != "<lambda>()"  # the one name that two functions often share
-        if paid:
-            assert crawl.follow_up is not None
-            wanted = FollowUp(
-                wanted.pairs, wanted.measure, crawl.follow_up.spacing, wanted.function
-            )
-        follower = Follower(driver, self.design, wanted, crawl.options.get("walkers", 1))
-        follower.take_unpaid(in_rounds=paid)
-        # Those that happen to be at hand are the cheap ones, and no fair sample.
-        if not paid and follower.done < crawl.steps // follower.stride:
-            raise InputError(f"This crawl did not read what that needs. Run {self._advice}")
-        return follower
 
     def nodes(self) -> Weighted:
         return self._nodes

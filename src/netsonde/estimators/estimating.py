@@ -12,19 +12,19 @@ import numpy as np
 import polars as pl
 
 from netsonde import checks
-from netsonde.crawl.designs import Design, design_of, refuse_biased, why_no_estimates
 from netsonde.crawl.follow_up import rounds
-from netsonde.crawl.plan import name_of
+from netsonde.crawl.plan import design_of, name_of, objection_to
 from netsonde.crawl.playback import open_crawl
 from netsonde.crawl.result import Crawl
-from netsonde.crawl.sampling import sample
+from netsonde.crawl.sampling import plan_for, run_plan
 from netsonde.crawl.store import is_store
-from netsonde.crawl.visits import burn_in
+from netsonde.designs.advice import refuse, refuse_biased
+from netsonde.designs.base import Design, Needs
 from netsonde.errors import InputError, keep_with
 from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
-from netsonde.estimators.choosing import BUDGETS, default_method, follow_up_for, refuse_blind_spots
+from netsonde.estimators.choosing import BUDGETS, default_method, follow_up_for
 from netsonde.estimators.columns import check_ahead
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.exports import as_whole_network, refuse_partial_export
@@ -132,22 +132,15 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     given = {name: value for name, value in given.items() if value is not None}
     if given.pop("goal", "estimates") != "estimates":
         raise InputError("estimate has no other goal than estimates.")
-    by_parts = question.lengths_suffice(source.directed)
+    needs, direction = question.needs(source.directed), given.get("direction", "both")
     method = given.pop("method", None) or default_method(question, source, given)
-    registry.user_function(method)
-    if question.pairs == "two_hop" and method in ("iwvs", "mhwvs"):
-        given.setdefault("target", "wedges")
-    if method in ("psrw", "mss", "mhsrw"):
-        given["size"] = question.size or 4
-    if method == "frugal":
-        given.setdefault("whole", not by_parts)
-        given.setdefault("degrees_only", not question.needs_attributes and "within" not in given)
-    direction = given.get("direction", "both")
-    refuse_biased(
-        why_no_estimates(name_of(method), given, direction, source.directed), question.advice
-    )
-    design = design_of(method, given)
-    refuse_blind_spots(design, question, by_parts)
+    if not registry.user_function(method):
+        suited = needs._replace(attributes=needs.attributes or "within" in given)
+        given = registry.built_in_class(method).options_for(suited) | given
+    design, one_direction = design_of(method, given), source.directed and direction != "both"
+    refuse_biased(objection_to(design, name_of(method), one_direction), question.advice)
+    assert design is not None
+    refuse(design.refusal(needs), question.advice)
     check_ahead(question, source, direction)
     # A simulator's pages tell all, but nobody knows what else another source's look-ups do.
     if question.needs_attributes and source.api.lookups_tell_more and not source.is_simulated:
@@ -157,28 +150,35 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
             "Give a budget: calls=, seconds=, nodes=, samples= or until= (--calls, --time)."
         )
 
-    follow_up = None if design.jumps and by_parts else follow_up_for(question, design)
+    follow_up = None if _by_observation(design, needs) else follow_up_for(question, design)
     if follow_up and follow_up.pairs == "all" and not samples:
-        spacing = _STEPS_IF_ALL_ALIKE if design.chance == "one" else _STEPS_BETWEEN_SEARCHES
+        spacing = _STEPS_IF_ALL_ALIKE if design.is_uniform else _STEPS_BETWEEN_SEARCHES
         follow_up = replace(follow_up, spacing=spacing if question.kind.searches else 1)
     stride = follow_up.stride(design) if follow_up else 1
     if follow_up and not follow_up.pays(design):
         follow_up = None
     if samples:
         draws = _draws_for(samples, question)
-        draws += burn_in(design, draws)
+        draws += design.burn_in(draws)
         if follow_up:
             draws = next(pairs for pairs in rounds() if pairs >= draws)
         given["steps"] = min(draws * stride, given.get("steps", MAX_STEPS))
     given.setdefault("seed", secrets.randbits(32))
-    if design.walks and isinstance(source, Simulator) and "start" not in given:
-        given["start"] = _random_starts(source, method, question, given)
-    return sample(source, method, follow_up=follow_up, **given)
+    if design.from_start and isinstance(source, Simulator) and "start" not in given:
+        given["start"] = _random_starts(source, design.count_starts(needs, source.api), given)
+    start, store, progress, enough = (
+        given.pop(name, None) for name in ("start", "store", "progress", "enough")
+    )
+    plan = replace(plan_for(source, method, given), follow_up=follow_up, enough=enough)
+    return run_plan(source, plan, start, store, progress)
 
 
-def _random_starts(
-    source: Simulator, method: str, question: Question, given: dict[str, Any]
-) -> Any:
+def _by_observation(design: Design, needs: Needs) -> bool:
+    """Whether the neighbours that it sees answer the question, so that it draws no pairs."""
+    return design.observes_neighbors and needs.lengths_suffice
+
+
+def _random_starts(source: Simulator, count: int, given: dict[str, Any]) -> Any:
     """In the largest component, as the account that a user would think of is."""
     max_list, within = given.get("max_list"), given.get("within")
     rows = populations.main_component(
@@ -186,9 +186,6 @@ def _random_starts(
     )
     if len(rows) < 2:
         return None
-    count = 2 if question.pairs == "all" and method != "frugal" else 1
-    if method in ("mrw", "frontier") and source.api.random_nodes:
-        count = checks.whole_number("walkers", given.get("walkers", 10), 1, 10**6)
     rng = np.random.default_rng([checks.whole_number("seed", given["seed"], most=2**128), 2**32])
     return (
         source.graph.nodes["id"]
@@ -203,21 +200,21 @@ def _draws_for(samples: int, question: Question) -> int:
 
 
 def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estimate:
-    refuse_biased(crawl._objection, question.advice)
-    design = design_of(crawl.method, crawl.options)
+    refuse_biased(crawl.objection, question.advice)
+    design, source = crawl.design, crawl.view.source
+    assert design is not None
     # A walk that lost its trust in counts has read the lists that tell which ties are mutual.
-    by_parts = question.lengths_suffice(crawl._driver.source.directed and design.whole)
-    if not crawl.is_census or design.through_groups or (design.blind_spot and not design.walks):
-        refuse_blind_spots(design, question, by_parts)
+    needs = question.needs(source.directed and design.reads_whole_lists)
+    refuse(design.refusal(needs, crawl.is_census), question.advice)
     result = None
     if crawl.is_census:
         try:
             result = _by_census(crawl, design, question)
         except TooManyError:  # the walk that read them all can still estimate them
-            refuse_blind_spots(design, question, by_parts)
-    result = result or _by_sample(crawl, design, question, samples, by_parts)
+            refuse(design.refusal(needs), question.advice)
+    result = result or _by_sample(crawl, design, question, samples, needs)
     cost: dict[str, Any] = {"calls": crawl.calls, "seconds": crawl.seconds}
-    return replace(result, method=crawl.method, crawl=crawl, rehearsal=crawl.is_simulated, **cost)
+    return replace(result, method=crawl.method, crawl=crawl, rehearsal=source.is_simulated, **cost)
 
 
 def _answer(crawl: Crawl, answerer: Answerer, whom: str) -> Estimate:
@@ -228,32 +225,33 @@ def _answer(crawl: Crawl, answerer: Answerer, whom: str) -> Estimate:
 
 
 def _by_census(crawl: Crawl, design: Design, question: Question) -> Estimate:
-    known, starts = Known(crawl._driver), crawl._driver.starts
-    doubt = populations.doubt_about_lists(known, question, walks=False)
+    known, view = Known(crawl.view), crawl.view
     population = np.zeros(known.count, bool)
-    population[crawl._census] = True
-    if design.walks:
-        if len(starts) and not design.through_groups:
-            population = populations.reached_from(known, starts)
-        doubt = doubt or populations.walled_in(known, population, crawl)
-    count = int(population.sum())
-    whom = populations.described(known, count, design.walks, design.chance != "one", crawl.method)
+    population[design.census(view)] = True
+    if design.in_one_component and len(view.starts):
+        population = populations.reached_from(known, view.starts)
+    count, doubt = (
+        int(population.sum()),
+        populations.doubt_about_lists(known, question, walks=False),
+    )
+    if design.from_start:
+        doubt = doubt or populations.walled_in(view, count)
+    whom = populations.described(view, design.population, count)
     result = _answer(crawl, Answerer(question, Census(known, population), None, doubt), whom)
     return replace(result, samples=count)
 
 
 def _by_sample(
-    crawl: Crawl, design: Design, question: Question, samples: int | None, by_parts: bool
+    crawl: Crawl, design: Design, question: Question, samples: int | None, needs: Needs
 ) -> Estimate:
     most = samples and _draws_for(samples, question)
-    if design.jumps and by_parts:
+    if _by_observation(design, needs):
         drawn: Drawn = Sighted(crawl, question, most)
     else:
         kind = Walked if question.size else Drawn
         drawn = kind(crawl, follow_up_for(question, design), most, question)
     answerer = Answerer(
-        question, drawn, design.independent, populations.doubt_about(drawn, crawl, question)
+        question, drawn, design.independent, populations.doubt_about(drawn, question)
     )
-    reach = design.walks, design.chance != "one", crawl.method
-    result = _answer(crawl, answerer, populations.described(drawn.known, None, *reach))
+    result = _answer(crawl, answerer, populations.described(crawl.view, design.population, None))
     return replace(result, samples=drawn.count)

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from netsonde.crawl.starts import listed_ids
+from netsonde.crawl.whole_graph import read_whole
 from netsonde.errors import InputError
 from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
 from netsonde.estimators.exports import as_whole_network
-from netsonde.estimators.known import read_whole
+from netsonde.estimators.known import Known
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
 from netsonde.sources.scope import Within
@@ -40,13 +41,14 @@ def exact(
     for name in asked.keys() - Question.__dataclass_fields__.keys():
         raise InputError(f"exact draws no sample, so it takes no {name}.")
     question = Question(statistic, **asked)
-    known = read_whole(source, max_list, within)
+    known = Known(read_whole(source, max_list, within))
     population = known.readable
     if start is not None:
-        rows = [source.graph.row_of(node) for node in listed_ids(start, known.driver.feed)]
+        rows = [source.graph.row_of(node) for node in listed_ids(start, known.view.feed)]
         population = populations.reached_from(known, np.array(rows))
     count = int(population.sum())
-    words = populations.described(known, count, from_start=start is not None)
+    whom = "all {}" if start is None else "the {} that can be reached from the start"
+    words = populations.described(known.view, whom, count)
     census = Census(known, population)
     result = Answerer(question, census, None, None).answer(words)
     return replace(result, samples=census.pairs_counted if question.pairs else count)

@@ -24,7 +24,7 @@ def as_whole_network(given: object) -> Source:
 
 def refuse_partial_export(crawl: Crawl) -> None:
     """Refuse a crawl that was made of such a graph."""
-    if (source := crawl._driver.source).is_simulated:
+    if (source := crawl.view.source).is_simulated:
         graph = source.graph if isinstance(source, Simulator) else crawl.graph
         _refuse_unread_nodes(graph.nodes, source)
 

@@ -7,8 +7,9 @@ import polars as pl
 
 from netsonde import checks
 from netsonde.compiled import kernel
+from netsonde.crawl.whole_graph import read_whole
 from netsonde.errors import InputError
-from netsonde.estimators.known import read_whole
+from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists, row_of
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
@@ -38,7 +39,7 @@ def add_interests(
     rng = np.random.default_rng(checks.seed(seed))
     if not graph.num_nodes:
         raise InputError("The graph has no nodes to give interests to.")
-    known = read_whole(simulate(graph))
+    known = Known(read_whole(simulate(graph)))
     reach = np.bincount(known.components)[known.components]
     sizes = np.arange(1, min(checks.whole_number("most", most, 1), reach.max()) + 1)
     chances = sizes ** -(checks.amount("shape", shape) + 1)

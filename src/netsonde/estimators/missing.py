@@ -44,7 +44,7 @@ def check_missing(subject: Subject, members: Array | None) -> tuple[float | None
             f"{of_pairs:.0%} of the pairs have an end without a value, though every node visited "
             "has one, which favours hubs. Code all of crawl.explored."
         )
-    if share and question.name in ("num_nodes", "num_edges") and not subject.exact:
+    if share and question.kind.is_count and not subject.exact:
         return share, (
             f"It counts only nodes that have a value, and {share:.0%} have none. Code them all, or "
             "multiply the subgroup's share by the whole number."

@@ -8,8 +8,9 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from netsonde import checks
+from netsonde.crawl.whole_graph import read_whole
 from netsonde.errors import InputError
-from netsonde.estimators.known import read_whole
+from netsonde.estimators.known import Known
 from netsonde.graph.convert import as_graph
 from netsonde.graph.summary import is_bipartite
 from netsonde.pages.supply import Array
@@ -48,7 +49,7 @@ def mixing_time(
     graph = as_graph(graph)
     if not 0 < checks.share("epsilon", epsilon) < 0.5:
         raise InputError(f"epsilon must lie between 0 and 0.5, not {epsilon}.")
-    known = read_whole(simulate(graph))
+    known = Known(read_whole(simulate(graph)))
     origin = None if start is None else graph.row_of(start)
     labels = known.components
     inside = labels == (np.bincount(labels).argmax() if origin is None else labels[origin])

@@ -7,11 +7,12 @@ from typing import Any
 import polars as pl
 
 from netsonde import checks
-from netsonde.crawl.designs import advice
 from netsonde.crawl.follow_up import HOPS
+from netsonde.designs.advice import advice
+from netsonde.designs.base import Needs
 from netsonde.errors import InputError
 from netsonde.estimators.measures import name_of, reads_network
-from netsonde.estimators.names import STATISTICS, Kind
+from netsonde.estimators.names import LENGTHS, STATISTICS, WHOLE_LISTS, Kind
 from netsonde.sources.expressions import check_before_crawling, names_in
 from netsonde.sources.scope import Scope, Within
 
@@ -37,7 +38,7 @@ class Question:
         if callable(self.statistic):
             self.name, self.kind = (
                 name_of(self.statistic),
-                Kind("pairs", options="cumulative values"),
+                Kind("pairs", WHOLE_LISTS, options="cumulative values"),
             )
             reads_network(self.statistic)
         else:
@@ -64,7 +65,7 @@ class Question:
         if isinstance(self.values, str | int | float):
             self.values = [self.values]
         if self.kind.of == "pairs":
-            usual = "one_hop" if self.name == "homophily" else "all"
+            usual = "one_hop" if self.kind.has_baseline else "all"
             self.pairs = checks.one_of("pairs", self.pairs or usual, HOPS)
         if self.name == "motifs":
             self.size = checks.whole_number("size", 3 if self.size is None else self.size, 3, 5)
@@ -118,15 +119,20 @@ class Question:
     def needs_ties(self) -> bool:
         return self.kind.of == "ties" or self.pairs == "one_hop"
 
+    @property
+    def of_single_nodes(self) -> bool:
+        return self.kind.of == "nodes" and not self.kind.is_count
+
     def lengths_suffice(self, directed: bool) -> bool:
         """Whether it needs no more of a node's lists than how long they are, and some entries."""
-        if self.pairs == "one_hop":
-            # A mutual tie is one pair, and only a whole list tells if a tie is mutual.
-            return not directed and self.name in ("homophily", "common_interests")
-        if self.pairs == "all":
-            return self.name == "homophily"
-        by_nodes = self.kind.of == "nodes" and self.name not in ("num_nodes", "reciprocity")
-        return by_nodes or self.name == "assortativity"
+        if self.pairs in ("all", "two_hop"):
+            return self.pairs == "all" and self.kind.has_baseline
+        # A mutual tie is one pair, and only a whole list tells if a tie is mutual.
+        return self.kind.reads == LENGTHS and not (self.pairs and directed)
+
+    def needs(self, directed: bool) -> Needs:
+        sufficient = self.lengths_suffice(directed)
+        return Needs(self.of_single_nodes, sufficient, self.needs_attributes, self.pairs, self.size)
 
     @property
     def advice(self) -> str:

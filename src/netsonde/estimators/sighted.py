@@ -1,11 +1,11 @@
-"""A `frugal` crawl as a sample of nodes and ties."""
+"""A crawl of parts of lists as a sample of nodes and edges."""
 
 from functools import cached_property
 
 import numpy as np
 
 from netsonde.crawl.result import Crawl
-from netsonde.crawl.sightings import sightings
+from netsonde.designs.partial_lists.design import PartialListDesign
 from netsonde.errors import InputError
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.questions import Question
@@ -22,16 +22,17 @@ class Sighted(Drawn):
 
     def __init__(self, crawl: Crawl, question: Question, samples: int | None) -> None:
         super().__init__(crawl, None, samples, question)
-        habits, pages = crawl._habits, crawl._pages
-        told = "attributes" in crawl.api.reveals or bool(habits["looks_up"])
+        design, pages = self.design, crawl.view.pages
+        assert isinstance(design, PartialListDesign)
+        told = "attributes" in crawl.api.reveals or bool(design.habits(crawl.view)["looks_up"])
         neighbors = not question.needs_attributes or (told and question.attributes is None)
         rules = question.needs_ties, crawl.profiles and question.needs_attributes
-        seen = sightings(pages, self.visits, habits, neighbors, *rules)
+        seen = design.observations(self.visits, neighbors, *rules)
         if neighbors and question.needs_attributes:
             used = np.isin(np.arange(self.known.count), seen.acquaintances)
             names = question.names_among(self.known.table.columns)
             if any(len(unread(crawl, self.known, name, used)) for name in names):
-                seen = sightings(pages, self.visits, habits, False, *rules)
+                seen = design.observations(self.visits, False, *rules)
         # Only the nodes that have weight need to be coded.
         self.known.readable = np.zeros(self.known.count, bool)
         self.known.readable[seen.acquaintances] = True

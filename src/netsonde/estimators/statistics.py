@@ -35,7 +35,7 @@ class Subject:
     def find(self, members: Array | None) -> Finding:
         if self.has_value is not None and self.question.missing != "keep":
             members = self.has_value if members is None else members & self.has_value
-        statistic = _of_pairs if self.question.kind.of == "pairs" else _BY_NAME[self.question.name]
+        statistic = _of_pairs if self.question.kind.of == "pairs" else globals()[self.question.name]
         found = statistic(self, members)
         return found if isinstance(found, Finding) else Finding(found)
 
@@ -103,6 +103,9 @@ def mean_degree(subject: Subject, members: Array | None) -> Quantity:
 
 def degree_distribution(subject: Subject, members: Array | None) -> Finding:
     return subject.table(subject.degrees, subject.nodes(members))
+
+
+degree_ccdf = degree_distribution
 
 
 def mean(subject: Subject, members: Array | None) -> Quantity:
@@ -223,7 +226,7 @@ def _of_pairs(subject: Subject, members: Array | None) -> Finding:
     if question.pairs == "all" and subject.sample.by_sight:
         return Finding(_alike(subject, subject.nodes(members)))
     values, weighted = subject.sample.measured(str(question.pairs), subject.measure, members)
-    if question.name == "homophily" and question.pairs != "all":
+    if question.kind.has_baseline and question.pairs != "all":
         return Finding(weighted.mean(values), baseline=_alike(subject, subject.nodes(members)))
     if question.name in ("mean_distance", "homophily"):
         return Finding(weighted.mean(values))
@@ -252,13 +255,3 @@ def _counted(subject: Subject, weighted: Weighted, values: Array | None = None) 
 
 
 _FEW_VALUES = 100
-_BY_NAME: dict[str, Callable[[Subject, Array | None], Quantity | Finding]] = {
-    "degree_ccdf": degree_distribution,
-    **{
-        function.__name__: function
-        for function in (
-            *(mean_degree, degree_distribution, num_nodes, num_edges, clustering),
-            *(transitivity, reciprocity, mean, distribution, assortativity, motifs),
-        )
-    },
-}

@@ -16,10 +16,14 @@ _LEAST_EXPECTED = 5  # so many values would all be absent by chance under once i
 
 def unread(crawl: Crawl, known: Known, name: str, used: Array) -> Array:
     """The indices of the used nodes whose value was never asked for."""
-    tape, nobody = known.driver.feed, np.empty(0, np.int64)
-    if crawl.is_simulated or not isinstance(tape, Tape) or name not in known.table.columns:
+    tape, nobody = known.view.feed, np.empty(0, np.int64)
+    if (
+        known.view.source.is_simulated
+        or not isinstance(tape, Tape)
+        or name not in known.table.columns
+    ):
         return nobody
-    nodes, accounts = known.driver.pages.nodes[: known.count], tape.accounts
+    nodes, accounts = known.view.pages.nodes[: known.count], tape.accounts
     looked_up = nodes["known"] & (codes.LOOKED_UP | codes.PROFILED) > 0
     valued = known.table[name].is_not_null().to_numpy()
     if accounts.schema:
@@ -28,7 +32,7 @@ def unread(crawl: Crawl, known: Known, name: str, used: Array) -> Array:
         lacks = [not (name in tape.attributes_of(n) or accounts.has_opted_out(n)) for n in ids]
         return rows.compress(lacks)
     # Where nothing is declared, the values show which calls bring them. Finding a start is one.
-    looked_up[known.driver.starts] |= known.driver.source.live
+    looked_up[known.view.starts] |= known.view.source.live
     for paid in looked_up, looked_up | (nodes["lists"] > 0):
         rows = np.flatnonzero(used & ~paid)
         only_paid = valued.any() and not valued[~paid].any()

@@ -52,4 +52,6 @@ ASK = 2  # the source must answer the meter's request
 FULL = 3  # an array needs to grow
 PAUSE = 4  # the step that the driver named has come
 
+JUMPED = 1 << 31  # in the note of a step that followed no edge
+
 UNKNOWN = -1

@@ -1,7 +1,6 @@
 """`write_report`: one page about a crawl."""
 
 import os
-import time
 from pathlib import Path
 from typing import Any
 
@@ -101,8 +100,8 @@ def _motifs(crawl: Crawl, size: int) -> Estimate | None:
 
 
 def _source_name(crawl: Crawl) -> str:
-    source = crawl._contents.settings["source"] if crawl.store else {}
-    return str(source.get("name") or "a simulated network" * ("identity" in source) or "a network")
+    simulated = crawl.view.source.is_simulated
+    return crawl.source_name or ("a simulated network" if simulated else "a network")
 
 
 def _facts(crawl: Crawl) -> pl.DataFrame:
@@ -113,11 +112,8 @@ def _facts(crawl: Crawl) -> pl.DataFrame:
         "Read whole": f"{crawl.num_explored:,} nodes",
         "Stopped": crawl.stop_reason,
     }
-    if crawl.store and crawl.calls:
-        days = (
-            time.strftime("%Y-%m-%d %H:%M", time.gmtime(t))
-            for t in np.array(crawl._contents.fetched_at)[[0, -1]]
-        )
+    if crawl.fetched_at is not None and crawl.calls:
+        days = crawl.fetched_at[[0, -1]].dt.strftime("%Y-%m-%d %H:%M")
         facts["Fetched"] = "{} to {} UTC".format(*days)
     return pl.DataFrame({"": list(facts), " ": list(facts.values())})
 
@@ -143,7 +139,7 @@ def _estimates(crawl: Crawl, degrees: Estimate) -> Section:
 def _attributes(crawl: Crawl, joined: object) -> list[Section]:
     """Those with few values, coded ones first. A value that few nodes have could name them."""
     question = Question("mean_degree", attributes=joined)
-    known = Known(crawl._driver, whole=False)
+    known = Known(crawl.view, crawl.design)
     table, own, sections = Columns(known, question).table.drop("id"), known.table, []
     columns = [c for c in table if c.dtype != pl.Object and not c.dtype.is_nested()]
     coded = [c.name for c in columns if c.name not in own.columns or not c.equals(own[c.name])]
@@ -168,7 +164,7 @@ def _attributes(crawl: Crawl, joined: object) -> list[Section]:
 
 def _degrees(crawl: Crawl, degrees: Estimate) -> Section:
     text = "The band is the corrected share's 95% interval."
-    if crawl.method != "uvs":
+    if not (crawl.design and crawl.design.independent and crawl.design.is_uniform):
         text = (
             "This method meets well-connected nodes more often than others, so the raw degrees of "
             f"those it read overstate the network's. {text}"
@@ -185,8 +181,7 @@ def _convergence(crawl: Crawl, degrees: Estimate) -> Section:
         estimate(crawl, "mean_degree", samples=count).table for count in counts.tolist()
     )
     spent, unit = counts + np.sqrt(counts) * (degrees.samples < crawl.steps), "Steps"
-    if crawl.store:
-        steps_by_call = np.cumsum([len(steps) // 4 for steps in crawl._contents.steps])
+    if (steps_by_call := crawl.steps_by_call) is not None:
         spent, unit = np.searchsorted(steps_by_call, spent), "Calls"
     text = (
         "The mean degree, as it would have been estimated along the way. It should settle inside "

@@ -14,8 +14,8 @@ _MOST_NODES = 300
 
 
 def degrees(crawl: Crawl, corrected: pl.DataFrame) -> Any:
-    visited = np.unique(crawl._pages.trace[: crawl.steps])
-    raw = Known(crawl._driver, whole=False).degrees()[visited]
+    visited = np.unique(crawl.view.trace)
+    raw = Known(crawl.view, crawl.design).degrees()[visited]
     values, counts = np.unique(raw[raw > 0], return_counts=True)
     corrected = corrected.filter(pl.col("value") > 0, pl.col("share") > 0)
     with picture(None, embedded=True) as figure:

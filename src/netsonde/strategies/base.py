@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from netsonde.designs.base import Design, Needs
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Room
@@ -24,9 +25,25 @@ class Strategy:
     storable: ClassVar[bool] = True
     selects_by_state: ClassVar[bool] = False
     """Whether `selection` needs more than the pages and the trace."""
+    uses_groups: ClassVar[bool] = False
+    """If so, its random calls return groups."""
     whole_lists_only: ClassVar[bool] = False
     """Whether to give up on a list as soon as it is known to be over the cap."""
     check_weights: ClassVar["staticmethod[[Array, Callable[[int], str]], None] | None"] = None
+
+    def __init_subclass__(cls) -> None:
+        # A variant of a method seldom has its visit probabilities, so it must say that it does.
+        if "design" not in vars(cls):
+            cls.design = Strategy.design  # type: ignore[method-assign]
+
+    def design(self) -> Design | None:
+        """How its visits are weighted, or None if their probabilities are unknown."""
+        return None
+
+    @classmethod
+    def options_for(cls, needs: Needs) -> dict[str, Any]:
+        """The options that suit a question, unless the user gives others."""
+        return {}
 
     def prepare(self, source: Source, budget: Budget) -> None:
         """Check the options and the source, and fill in defaults that depend on them."""
@@ -47,6 +64,13 @@ class Strategy:
         """The subgraph that the method's authors call the sample."""
         explored = pages.nodes["status"][: seen.num_nodes] == codes.EXPLORED
         return seen.subgraph(explored, np.ones(seen.num_edges, bool))
+
+
+class UserStrategy(Strategy):
+    """Stands for a method that is not compiled, or whose stored pages are only played back."""
+
+    def __init__(self, whole_lists_only: bool = False) -> None:
+        self.whole_lists_only = whole_lists_only  # type: ignore[misc]
 
 
 @dataclass

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import inline, kernel
+from netsonde.designs.base import Design
+from netsonde.designs.walks import WalkDesign
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import GOLDEN, fraction, scramble
 from netsonde.pages.need import need_step
@@ -75,6 +77,9 @@ class CirculatedWalk(Walk):
     """Having come by the same edge, leaves by each edge once before it repeats any."""
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        return WalkDesign("a circulated-neighbours random walk")
 
     def state(self, starts: Array, room: Room) -> _State:
         return _State(record(_WALK), walkers_at(starts), np.zeros(room.slots, np.uint32))

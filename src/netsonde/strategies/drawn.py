@@ -13,6 +13,9 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import kernel
+from netsonde.designs import pairs
+from netsonde.designs.base import Design, Needs
+from netsonde.designs.draws import DrawDesign
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
@@ -61,6 +64,9 @@ class UniformVertices(Compiled):
     whole_lists_only = True
     kernel: ClassVar["staticmethod[[Pages, Any], None]"] = staticmethod(_read_draws)
 
+    def design(self) -> Design | None:
+        return DrawDesign("uniform sampling of nodes", stationary="uniform")
+
     def prepare(self, source: Source, budget: Budget) -> None:
         if self.needs_whole_graph and not isinstance(source, Simulator):
             raise InputError(
@@ -103,6 +109,13 @@ class WeightedVertices(FromWholeGraph):
 
     target: str = "degree"
 
+    def design(self) -> Design:
+        return DrawDesign("weighted sampling of nodes", stationary=self.target)
+
+    @classmethod
+    def options_for(cls, needs: Needs) -> dict[str, Any]:
+        return {"target": "wedges"} if needs.pairs == "two_hop" else {}
+
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)
         checks.one_of("target", self.target, TARGETS)
@@ -115,6 +128,9 @@ class WeightedVertices(FromWholeGraph):
 @dataclass
 class RandomEdges(FromWholeGraph):
     """Draws edges uniformly, with replacement, and reads both ends."""
+
+    def design(self) -> Design:
+        return DrawDesign("uniform sampling of edges", one_hop=pairs.ENDS)
 
     def _draws(self, graph: Graph, rng: np.random.Generator) -> Iterator[Array]:
         edges = adjacency(graph).edges
@@ -168,7 +184,7 @@ def shuffled_edges(graph: Graph, rng: np.random.Generator) -> Array:
     return rng.permutation(np.flatnonzero(graph.sources != graph.targets))
 
 
-def edges_among(seen: Graph, pairs: Array, nodes: Array | None = None) -> Graph:
+def edges_among(seen: Graph, ends: Array, nodes: Array | None = None) -> Graph:
     """The edges that join those pairs of rows, on the given nodes or else on their own ends."""
 
     def packed(ends: Array) -> Array:
@@ -177,9 +193,9 @@ def edges_among(seen: Graph, pairs: Array, nodes: Array | None = None) -> Graph:
         return result
 
     keep_nodes = np.zeros(seen.num_nodes, bool)
-    keep_nodes[pairs if nodes is None else nodes] = True
+    keep_nodes[ends if nodes is None else nodes] = True
     every_edge = np.arange(seen.num_edges)
-    return seen.subgraph(keep_nodes, np.isin(packed(ends_of(seen, every_edge)), packed(pairs)))
+    return seen.subgraph(keep_nodes, np.isin(packed(ends_of(seen, every_edge)), packed(ends)))
 
 
 def page_rank(graph: Graph, damping: float) -> Array:

@@ -6,10 +6,13 @@ accepts when the stated degrees are right. Together they satisfy detailed balanc
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from netsonde import checks
 from netsonde.compiled import inline, kernel
+from netsonde.designs import pairs
+from netsonde.designs.base import Design, Needs
+from netsonde.designs.walks import WalkDesign
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
@@ -67,6 +70,14 @@ class MetropolisWalk(Walk):
 
     kernel = staticmethod(_walk)
 
+    def design(self) -> Design:
+        return WalkDesign(
+            "a Metropolis-Hastings random walk",
+            stationary="uniform",
+            one_hop=pairs.SCREENED_STEPS,
+            two_hop=pairs.PICKED,
+        )
+
 
 _CHAIN = fields(f8="odds", i8="current proposal misses", b1="wedges screened")
 
@@ -121,6 +132,13 @@ class MetropolisVertices(UniformVertices):
     target: str = "degree"
 
     kernel = staticmethod(_sample_vertices)
+
+    def design(self) -> Design:
+        return Design("Metropolis-Hastings sampling of nodes", stationary=self.target)
+
+    @classmethod
+    def options_for(cls, needs: Needs) -> dict[str, Any]:
+        return {"target": "wedges"} if needs.pairs == "two_hop" else {}
 
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)

@@ -7,6 +7,8 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import kernel
+from netsonde.designs.base import Design
+from netsonde.designs.walks import WalkDesign
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, record
 from netsonde.pages.budget import Budget
@@ -67,6 +69,10 @@ class FrontierWalk(Walk):
     walkers: int = 10
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        walkers = checks.whole_number("walkers", self.walkers, 1, 10**6)
+        return WalkDesign("frontier sampling", walkers=walkers)
 
     def prepare(self, source: Source, budget: Budget) -> None:
         self.walkers = checks.whole_number("walkers", self.walkers, 1, 10**6)

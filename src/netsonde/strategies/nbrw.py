@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from netsonde.compiled import kernel
+from netsonde.designs import pairs
+from netsonde.designs.base import Design
+from netsonde.designs.walks import WalkDesign
 from netsonde.pages.arrays import Pages
 from netsonde.pages.need import need_step
 from netsonde.strategies.walking import (
@@ -46,3 +49,6 @@ class NonBacktrackingWalk(Walk):
     """Never leaves a node by the edge it came by, unless there is no other."""
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        return WalkDesign("a non-backtracking random walk", two_hop=pairs.FORWARD_STEPS)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netsonde.compiled import inline, kernel, wide
+from netsonde.designs.base import Design
+from netsonde.designs.walks import EdgeWalkDesign
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.chance import below
@@ -77,6 +79,9 @@ class NeighborhoodWalk(Walk):
     """Moves from an edge to a random other edge at either of its ends."""
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        return EdgeWalkDesign("a neighbourhood random walk")
 
     def state(self, starts: Array, room: Room) -> _State:
         walkers = np.zeros(len(starts), _WALKER)

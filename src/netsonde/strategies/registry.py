@@ -66,15 +66,25 @@ IN_PYTHON = {"within_hops": "netsonde.closeness.result:breadth_first"}
 """The package's own strategies in plain Python, which a store can resume without being given."""
 _BUILT_IN = CRAWLERS | RANDOM_ACCESS | HYBRID | {"frontier": CRAWLERS["mrw"]}
 _registered: dict[str, Callable[..., object]] = {}
+_stationary: dict[Callable[..., object], str] = {}
 
 
-def register(name: str) -> Callable[[Function], Function]:
-    """A decorator that lets a strategy written in Python be asked for by name."""
+def register(name: str, stationary: str | None = None) -> Callable[[Function], Function]:
+    """A decorator that lets a strategy written in Python be asked for by name.
+
+    Args:
+        stationary: For a walk that visits nodes in proportion to their `degree`, or all alike
+            (`uniform`). `estimate` then takes it.
+    """
+    if stationary is not None:
+        checks.one_of("stationary", stationary, ("degree", "uniform"))
     if not isinstance(name, str) or name in _BUILT_IN | IN_PYTHON:
         raise InputError(f"register needs a name that no built-in method has, not {name!r}.")
 
     def add(function: Function) -> Function:
         _registered[name] = function
+        if stationary:
+            _stationary[function] = stationary
         return function
 
     return add
@@ -92,6 +102,11 @@ def user_function(method: object) -> Callable[..., object] | None:
             raise InputError(f"Cannot load {method!r}: {error}.") from error
         return function
     return _registered.get(checks.one_of("method", method, [*_BUILT_IN, *_registered]))
+
+
+def stationary_of(function: Callable[..., object]) -> str | None:
+    """The stationary distribution that a user's walk was registered with."""
+    return next((given for each, given in _stationary.items() if each is function), None)
 
 
 def built_in_class(name: str) -> "type[Strategy]":

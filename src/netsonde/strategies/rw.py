@@ -7,6 +7,8 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import kernel
+from netsonde.designs.base import Design
+from netsonde.designs.walks import WalkDesign
 from netsonde.pages.arrays import Pages, Room, record
 from netsonde.pages.budget import Budget
 from netsonde.pages.chance import happens
@@ -47,6 +49,10 @@ class RandomWalk(Walk):
     restart: float = 0.0
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        bias = "restarts tie a walk to its start" if self.restart else None
+        return WalkDesign("a random walk", bias=bias)
 
     def prepare(self, source: Source, budget: Budget) -> None:
         checks.share("restart", self.restart, below_one=True)

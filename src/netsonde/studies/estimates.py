@@ -37,7 +37,7 @@ def run_once(run: Run, graph: Graph) -> list[tuple[Any, float]]:
     """Each value seen, and its share. A `raw` method takes what it visits at face value."""
     if run.method.startswith(_RAW):
         crawl = sample(graph, run.method.removeprefix(_RAW), steps=run.samples, seed=run.seed)
-        seen = degrees(graph)[crawl._keys[crawl._pages.trace[: crawl.steps]]]
+        seen = degrees(graph)[crawl.view.keys[crawl.view.trace]]
         values, counts = np.unique(seen, return_counts=True)
         return list(zip(values.tolist(), (counts / len(seen)).tolist(), strict=True))
     result = estimate(

@@ -61,7 +61,7 @@ def run_cell(cell: Cell, whole: Profile) -> list[list[float]]:
             rows.append(rows[-1])
             continue
         graph = crawl.graph_after(calls)
-        ordered, keys = in_order(graph, crawl._keys[: graph.num_nodes])
+        ordered, keys = in_order(graph, crawl.view.keys[: graph.num_nodes])
         profile = Profile(ordered, SAMPLE_PIVOTS, cell.seed)
         values = [
             ANALYSES[analysis].function(profile, whole, keys)

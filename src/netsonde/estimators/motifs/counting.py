@@ -55,7 +55,7 @@ def count_motifs(known: Known, size: int, members: Array) -> list[int]:
     # Hubs first, so that their long lists are seated once and not under every other node.
     roots, done, places = rising[members[rising]][::-1].copy(), ~members, np.zeros((2, size), int)
     while len(roots):  # in parts, to let Ctrl-C through
-        taken = _extend_all(known.driver.pages, seats, arcs, roots, done, waiting, places, tally)
+        taken = _extend_all(known.view.pages, seats, arcs, roots, done, waiting, places, tally)
         roots = roots[taken:]
     return list((tally @ kinds.of_code // kinds.parts).tolist())
 

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from netsonde.compiled import inline, kernel, ones, wide
-from netsonde.crawl.designs import FORWARD_STEPS
+from netsonde.designs.pairs import FORWARD_STEPS
 from netsonde.errors import InputError
 from netsonde.estimators.drawn import Drawn
 from netsonde.estimators.motifs.shapes import has_arcs, shapes
@@ -44,9 +44,9 @@ class Walked(Drawn):
         known, design, visits = self.known, self.design, self.visits
         # Every neighbour of the seated nodes counts, unless that needs more of it than its id.
         choosy, arcs = known.refusals > 0 or members is not None, has_arcs(size, known.directed)
-        seated = design.seats or (3 if choosy else size - 1)
+        seated = design.subgraph_size or (3 if choosy else size - 1)
         larger = size - seated
-        by_moves = larger > 0 and choosy and design.seats > 0
+        by_moves = larger > 0 and choosy and design.subgraph_size > 0
         if larger < 0 and known.refusals:
             raise InputError(
                 "Smaller motifs follow from a walk only if it can read every node, and this one "
@@ -58,16 +58,16 @@ class Walked(Drawn):
             larger=larger,
             barred=design.two_hop == FORWARD_STEPS,
             arcs=arcs,
-            alike=design.chance == "one",
+            alike=design.is_uniform,
             by_moves=by_moves,
-            by_paths=not design.seats,
+            by_paths=not design.subgraph_size,
         )
-        states = self._states if design.seats else self._paths_of(seated)
+        states = self._states if design.subgraph_size else self._paths_of(seated)
         kinds, batches = shapes(size, arcs), len(visits.sizes)
         sums = np.zeros((3, batches, len(kinds.of_code)))
         inside = known.readable if members is None else known.readable & members
         seats = empty_seats(seated, known.count)
-        _weigh(known.driver.pages, rule, states, probes, visits.batches, inside, seats, sums)
+        _weigh(known.view.pages, rule, states, probes, visits.batches, inside, seats, sums)
         weights = _thinned(*(sums @ kinds.of_code))
         if larger > 0:
             weights /= kinds.parts * (kinds.parts - 1 if by_moves else 1)
@@ -78,7 +78,7 @@ class Walked(Drawn):
     def _paths_of(self, count: int) -> Array:
         """By visit: the last nodes of its walker, if they differ."""
         nodes = self.visits.nodes.astype(np.int32)
-        steps, walkers = np.arange(len(nodes)), self.visits.at(self.known.driver.pages.walkers)
+        steps, walkers = np.arange(len(nodes)), self.visits.at(self.known.view.pages.walkers)
         earlier = steps[:, None] - np.arange(count)
         states, first = nodes[earlier.clip(0)], (steps - count + 1).clip(0)
         repeats = (states == np.roll(states, 1, axis=1)).any(axis=1)
@@ -88,7 +88,7 @@ class Walked(Drawn):
     @cached_property
     def _states(self) -> Array:
         """By visit: the node in each seat."""
-        pages, steps, seats = self.known.driver.pages, self._crawl.steps, self.design.seats
+        pages, steps, seats = self.known.view.pages, self._crawl.steps, self.design.subgraph_size
         latest = np.full((pages.walkers[:steps].max(initial=0) + 1, seats), codes.UNKNOWN, np.int32)
         states = np.empty((steps, seats), np.int32)
         _replay(pages, latest, states)

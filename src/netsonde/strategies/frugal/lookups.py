@@ -1,10 +1,10 @@
 """Looking up the neighbours that the walk has seen, in batches that are as full as can be."""
 
 from netsonde.compiled import helper, inline
+from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.receive import buy_lookup, has_slots
-from netsonde.strategies.frugal.lengths import COUNTS, TOTALS
 from netsonde.strategies.frugal.state import State
 from netsonde.strategies.frugal.trust import check_statement, doubt
 from netsonde.strategies.walking import walkable

@@ -1,12 +1,7 @@
 """Paying for as little as the walk's next step needs."""
 
 from netsonde.compiled import helper, inline, wide
-from netsonde.pages import codes
-from netsonde.pages.arrays import Pages
-from netsonde.pages.chance import uniform
-from netsonde.pages.lists import find_page, list_of, next_page
-from netsonde.pages.need import need_page
-from netsonde.strategies.frugal.lengths import (
+from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     WHOLE,
     appeal,
@@ -17,6 +12,11 @@ from netsonde.strategies.frugal.lengths import (
     width_of,
     window,
 )
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages
+from netsonde.pages.chance import uniform
+from netsonde.pages.lists import find_page, list_of, next_page
+from netsonde.pages.need import need_page
 from netsonde.strategies.frugal.lookups import enqueue, look_up
 from netsonde.strategies.frugal.state import DRAW, PROBE, State
 from netsonde.strategies.frugal.trust import check_statement, holds, may_be_longer

@@ -1,10 +1,7 @@
 """Checking what a source states of a list's length, and believing less when it is wrong."""
 
 from netsonde.compiled import inline, wide
-from netsonde.pages import codes
-from netsonde.pages.arrays import Pages
-from netsonde.pages.lists import list_of
-from netsonde.strategies.frugal.lengths import (
+from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     TOTALS,
     WHOLE,
@@ -12,6 +9,9 @@ from netsonde.strategies.frugal.lengths import (
     pages_count,
     slot_of,
 )
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages
+from netsonde.pages.lists import list_of
 from netsonde.strategies.frugal.state import FETCH, LAND, PROBE, State
 
 

@@ -15,6 +15,16 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import inline, kernel, wide
+from netsonde.designs.base import Design, Needs
+from netsonde.designs.partial_lists.design import PartialListDesign
+from netsonde.designs.partial_lists.lengths import (
+    OLD_SHARE,
+    TRUST_SHIFT,
+    WHOLE,
+    first_trust,
+    habits_for,
+    length_of,
+)
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, record
 from netsonde.pages.budget import Budget
@@ -22,20 +32,11 @@ from netsonde.pages.chance import below, uniform
 from netsonde.pages.need import visit
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Source
-from netsonde.strategies.frugal.lengths import (
-    JUMPED,
-    TRUST_SHIFT,
-    WHOLE,
-    first_trust,
-    habits_for,
-    length_of,
-)
 from netsonde.strategies.frugal.reading import appeal_of, fetch, need_length
 from netsonde.strategies.frugal.state import DRAW, FETCH, LAND, MARK, PROBE, WALK, State
 from netsonde.strategies.frugal.trust import doubt
 from netsonde.strategies.walking import Walk, more_to_find
 
-OLD_SHARE = 0.9  # of the nodes visited; the rest are so recent that a return to them is no chance
 _IDLE_STEPS = 500
 _STEPS_A_START = 64  # enough for its trail to be met, if it lies in the same part of the network
 
@@ -54,7 +55,7 @@ def _walk(pages: Pages, state: State) -> None:
             if walk.doubted:
                 continue
             walk.here = walk.here if length_of(pages, walk.here, walk.trust) else walk.home
-            _visit(pages, walk, JUMPED)
+            _visit(pages, walk, codes.JUMPED)
             walk.phase, walk.barred = DRAW, codes.UNKNOWN
             continue
         if walk.phase == DRAW:
@@ -143,6 +144,18 @@ class FrugalWalk(Walk):
     """Never visit a known leaf, even if only a visit would tell its attributes."""
 
     kernel = staticmethod(_walk)
+
+    def design(self) -> Design:
+        return PartialListDesign(
+            "a non-backtracking random walk that reads only the pages it needs and, on reaching a "
+            "node visited long before, goes on from a random such node",
+            whole=bool(self.whole),
+            degrees_only=bool(self.degrees_only),
+        )
+
+    @classmethod
+    def options_for(cls, needs: Needs) -> dict[str, Any]:
+        return {"whole": not needs.lengths_suffice, "degrees_only": not needs.attributes}
 
     def prepare(self, source: Source, budget: Budget) -> None:
         checks.flag("degrees_only", self.degrees_only)

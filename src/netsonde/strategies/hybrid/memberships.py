@@ -120,7 +120,7 @@ def visit_with_chance(pages: Pages, user: int, chance: float) -> None:
 @dataclass
 class Hybrid(Compiled):
     draws_groups: ClassVar[bool] = True
-    whole_lists_only = True
+    uses_groups = whole_lists_only = True
 
     def prepare(self, source: Source, budget: Budget) -> None:
         if not source.has_groups:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from netsonde import checks
 from netsonde.compiled import inline, kernel
+from netsonde.designs.base import Design
+from netsonde.designs.groups import GroupDrawDesign
 from netsonde.pages import codes
 from netsonde.pages.affiliations import need_affiliations
 from netsonde.pages.arrays import Pages, Record
@@ -73,6 +75,11 @@ class GroupSampling(Hybrid):
 
     version = 2
     kernel = staticmethod(_sample_groups)
+
+    def design(self) -> Design:
+        return GroupDrawDesign(
+            "visiting the members of random groups", checks_groups=self.check_groups
+        )
 
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)

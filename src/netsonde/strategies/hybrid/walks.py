@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from netsonde import checks
 from netsonde.compiled import inline, kernel
+from netsonde.designs.base import Design
+from netsonde.designs.groups import GroupDesign, GroupWalkDesign
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.affiliations import need_affiliations
@@ -107,6 +109,9 @@ class WalkWithDrawnGroups(Hybrid):
 
     kernel = staticmethod(_walk)
 
+    def design(self) -> Design:
+        return GroupDesign("a random walk that jumps to members of random groups")
+
     def prepare(self, source: Source, budget: Budget) -> None:
         super().prepare(source, budget)
         if not _LEAST_ALPHA <= checks.amount("alpha", self.alpha) <= _MOST_ALPHA:
@@ -131,3 +136,8 @@ class WalkWithWalkedGroups(WalkWithDrawnGroups):
     """For how many friendships it counts to be in any group."""
 
     draws_groups = False
+
+    def design(self) -> Design:
+        return GroupWalkDesign(
+            "a random walk that changes places with a second walk through groups"
+        )

@@ -11,6 +11,8 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import helper, inline, kernel, ones, wide
+from netsonde.designs.base import Design, Needs
+from netsonde.designs.walks import SubgraphWalkDesign
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
@@ -125,6 +127,17 @@ class SubgraphWalk(Walk):
     evens_out: ClassVar[bool] = False
     kernel = staticmethod(_walk)
 
+    def design(self) -> Design:
+        return SubgraphWalkDesign(
+            "a random walk on connected subgraphs",
+            stationary="uniform" if self.evens_out else "degree",
+            size=self.size - self.fewer_seats,
+        )
+
+    @classmethod
+    def options_for(cls, needs: Needs) -> dict[str, Any]:
+        return {"size": needs.motif_size or 4}
+
     def prepare(self, source: Source, budget: Budget) -> None:
         self.size = checks.whole_number("size", self.size, 3, MOST_SEATS)
 
@@ -147,6 +160,7 @@ class PairwiseWalk(SubgraphWalk):
     """Walks on subgraphs of one node fewer than `size`, so that each move shows one of `size`."""
 
     fewer_seats = 1
+    design = SubgraphWalk.design
 
 
 @dataclass
@@ -154,3 +168,4 @@ class MetropolisSubgraphWalk(SubgraphWalk):
     """Turns moves down so as to visit all the subgraphs of `size` nodes alike."""
 
     evens_out = True
+    design = SubgraphWalk.design

@@ -17,15 +17,15 @@ WHOLE = 0  # nothing
 TOTALS = 1  # the total that a page states
 COUNTS = 2  # the count on a profile too
 
-# A step's note: which entry of the node before was tried, and what the walk believed. After a jump
-# no entry was.
+# A step's note: which entry of the node before was tried, and what the walk believed. After a jump,
+# marked `codes.JUMPED`, no entry was.
 ENTRY = (1 << 29) - 1
 TRUST_SHIFT = 29
-JUMPED = 1 << 31
 
 # `width` is how many entries of a page get their degrees at once; zero if none do.
 # `steers` is whether it shuns long lists once it must read them whole.
 HABITS = fields(i8="width last_start", b1="looks_up skips_leaves steers")
+OLD_SHARE = 0.9  # of the nodes visited; the rest are so recent that a return to them is no chance
 _LEAST_BATCH = 5  # a smaller look-up costs nearly as much as visiting its nodes
 _CHEAP_PAGES = 4  # shunning shorter lists slows the walk by more than it saves
 _WIDEST_COMPARISON = 64  # more neighbours would cost time and tell next to nothing more

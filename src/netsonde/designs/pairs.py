@@ -9,13 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline, kernel, view, wide
-from netsonde.crawl import designs
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, fields
 from netsonde.pages.chance import GOLDEN, fraction, scramble
 from netsonde.pages.need import need_node, stated_degree
 from netsonde.pages.supply import Array
-from netsonde.strategies.frugal.lengths import JUMPED
+
+# Where a step's pair of nodes comes from.
+PICKED = 0  # random entries of the visited node's lists, which must then be read
+STEPS = 1  # the walker's last moves
+FORWARD_STEPS = 2  # the same, where it never turned straight back
+SCREENED_STEPS = 3  # the same, where a move had to be accepted
+ENDS = 4  # the trace is a sequence of edges
+EARLIER = 5  # this step's node, and one from long before
+PREVIOUS = 6  # this draw, and the one before
 
 # `wary` is set once a refused node has been met. Until then, none is paid for just to check it.
 # `trusting` is for a finished crawl, which is known to have met none.
@@ -55,14 +62,14 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
     while rule.done < stop:
         pair, step = rule.done, (rule.done + 1) * rule.stride - 1
         here, last = wide(pages.trace[step]), state.last[pages.walkers[step]]
-        if rule.jumps and pages.notes[step] & JUMPED:
+        if rule.jumps and pages.notes[step] & codes.JUMPED:
             last[:] = codes.UNKNOWN
         key = scramble(rule.seed + GOLDEN * np.uint64(step))
         if rule.hops == 0:
             first, second, odds = _any_pair(pages, state, step, key)
-        elif rule.source == designs.PICKED:
+        elif rule.source == PICKED:
             first, second, odds = _picked(pages, here, rule.hops, key)
-        elif rule.source == designs.ENDS:
+        elif rule.source == ENDS:
             first, second, odds = _by_edges(rule.hops, pages.trace[step - 1], here, last)
         else:
             first, second, odds = _by_steps(pages, rule, here, last)
@@ -89,7 +96,7 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
         if (rule.searches or rule.probes) and state.found[pair] == NOT_YET:
             return
         state.firsts[pair], state.seconds[pair], state.odds[pair] = first, second, odds
-        last[1] = pages.trace[step - 1] if rule.source == designs.ENDS else last[0]
+        last[1] = pages.trace[step - 1] if rule.source == ENDS else last[0]
         last[0] = here
         rule.done += 1
 
@@ -97,7 +104,7 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
 @inline
 def _any_pair(pages: Pages, state: Pairing, step: int, key: np.uint64) -> tuple[int, int, float]:
     earlier = step - 1
-    if state.rule.source == designs.EARLIER:
+    if state.rule.source == EARLIER:
         earlier = step // 8 + int(fraction(key) * (3 * step // 8))
     state.earlier[state.rule.done] = earlier
     if state.rule.done < state.rule.lead:
@@ -140,8 +147,8 @@ def _by_steps(pages: Pages, rule: Record, here: int, last: Array) -> tuple[int, 
         return NOBODY, NOBODY, 0.0
     degree = float(pages.nodes[before].size)
     if rule.hops == 2:
-        return last[1], here, degree - (rule.source == designs.FORWARD_STEPS)
-    if rule.source == designs.STEPS:
+        return last[1], here, degree - (rule.source == FORWARD_STEPS)
+    if rule.source == STEPS:
         return before, here, 1.0
     stated = max(stated_degree(pages, before), 1) / max(stated_degree(pages, here), 1)
     return before, here, degree / min(stated, 1) / min(degree / pages.nodes[here].size / stated, 1)

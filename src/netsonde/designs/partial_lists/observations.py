@@ -12,14 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline, kernel, wide
-from netsonde.crawl.strata import Luck, no_luck, stratum_of
-from netsonde.crawl.visits import Visits
-from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, fields, record
-from netsonde.pages.supply import Array
-from netsonde.strategies.frugal.lengths import (
+from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     ENTRY,
+    OLD_SHARE,
     TRUST_SHIFT,
     WHOLE,
     appeal,
@@ -31,7 +27,11 @@ from netsonde.strategies.frugal.lengths import (
     width_of,
     window,
 )
-from netsonde.strategies.frugal.walk import OLD_SHARE
+from netsonde.designs.partial_lists.strata import Luck, no_luck, stratum_of
+from netsonde.designs.visits import Visits
+from netsonde.pages import codes
+from netsonde.pages.arrays import Pages, Record, fields, record
+from netsonde.pages.supply import Array
 
 # `unprofiled` is whether a node that was read counts as seen, even if its profile was not.
 _TALLY = fields(

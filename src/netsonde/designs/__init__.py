@@ -1,0 +1,1 @@
+"""Sampling designs: how a method's visits are weighted, and what they can answer."""

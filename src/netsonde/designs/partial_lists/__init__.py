@@ -1,0 +1,1 @@
+"""The design of a walk that reads only parts of lists."""
