@@ -13,7 +13,6 @@ from netsonde.closeness.decays import HOPS, worth_by_distance
 from netsonde.closeness.edge_file import Lists, is_edge_file, lists_of, mapped
 from netsonde.closeness.greedy import grow
 from netsonde.closeness.search import Group
-from netsonde.crawl.custom import Crawler
 from netsonde.crawl.playback import open_crawl
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.sampling import sample
@@ -127,15 +126,6 @@ def choose_group(
         notes.append(f"k is {k:,} and the graph has {counted(nodes, 'node')}, so all are chosen.")
     grow(group, min(k, nodes), rng)
     return _result(group, decay, notes)
-
-
-def breadth_first(crawler: Crawler, hops: int) -> None:
-    """Reads the lists of the nodes less than `hops` from the starts, nearest first."""
-    level, seen = crawler.starts, set(crawler.starts)
-    for _ in range(hops):
-        shown = dict.fromkeys(other for node in level for other in crawler.neighbors(node))
-        level = [node for node in shown if node not in seen]
-        seen.update(level)
 
 
 def _paid_search(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,11 +13,8 @@ from netsonde.pages.arrays import Pages, Room, allocate, carried_over
 from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS
 from netsonde.pages.supply import Array
 from netsonde.sources.base import Feed, Source, Spent, Stop, Terms, new_meter
+from netsonde.sources.tape import Tape
 from netsonde.strategies.base import Compiled, Strategy
-
-if TYPE_CHECKING:
-    from netsonde.crawl.follow_up import Follower
-    from netsonde.crawl.profiles import ProfileReader
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -40,6 +37,13 @@ class Progress:
     """In the seconds of `time.time()`."""
 
 
+class Rounds(Protocol):
+    """Calls that are made between a strategy's steps, and are not its own."""
+
+    def catch_up(self, driver: "Driver") -> int:
+        """Do the rounds that are due. Gives the step at which the next one is."""
+
+
 class Driver:
     """Owns one crawl's pages, and answers its strategy's needs from the source."""
 
@@ -53,17 +57,16 @@ class Driver:
     ) -> None:
         self.source, self.terms, self.strategy = source, terms, strategy
         self.budget, self.sides = terms.budget, terms.sides
-        self.feed = feed or source.open(terms)
+        self.feed = feed or source.open(terms) or Tape(source, terms, source.line(terms))
         self.meter = new_meter(source, terms, self.feed)
         self.allocate()
         if self.feed.line and progress:
             self.feed.line.on_wait = self._report
         self.starts: Array = np.empty(0, np.int64)
         self.state: Any = None
-        self.top_up: Callable[[], bool] | None = None
+        self.top_up: Callable[[Driver], bool] | None = None
         """Asked when the meter's calls are spent. True if it has granted more."""
-        self.follower: Follower | None = None
-        self.profile_reader: ProfileReader | None = None
+        self.rounds: list[Rounds] = []
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
         self._steps_between_pauses = 256
@@ -114,7 +117,7 @@ class Driver:
             if halt == codes.DONE:
                 return
             if halt == codes.BUDGET:
-                if not (self.top_up and self.top_up()):
+                if not (self.top_up and self.top_up(self)):
                     raise Stop("budget")
             elif halt == codes.FULL:
                 self._make_room(int(meter["wanted"]))
@@ -142,9 +145,7 @@ class Driver:
         steps fixed by the crawl itself; the others only let reports and Ctrl-C through.
         """
         taken = int(self.meter["steps"])
-        next_round = self.follower.catch_up() if self.follower else MAX_STEPS
-        if self.profile_reader:
-            next_round = min(next_round, self.profile_reader.catch_up(self))
+        next_round = min([MAX_STEPS, *(each.catch_up(self) for each in self.rounds)])
         if taken == self.budget.steps:
             raise Stop("budget")
         if taken == MAX_STEPS:

@@ -1,6 +1,5 @@
 """Reading what pairs of nodes need, in rounds between a method's steps and on its budget."""
 
-import weakref
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -90,8 +89,7 @@ class Follower:
     """Takes the pairs of one crawl strictly in order, and finishes each before the next."""
 
     def __init__(self, driver: Driver, design: Design, follow_up: FollowUp) -> None:
-        # The driver holds its follower, and a cycle would keep a crawl's arrays long after its use.
-        self._driver, self.follow_up = weakref.proxy(driver), follow_up
+        self.follow_up = follow_up
         self.source, self.stride = design.pair_source(follow_up.pairs), follow_up.stride(design)
         rule = record(
             RULE,
@@ -113,7 +111,7 @@ class Follower:
         )
         self.values: list[object] = []
         """What the function gave for each pair, or None where there was no pair."""
-        self._network = Network(self._driver) if follow_up.function else None
+        self._network = Network(driver) if follow_up.function else None
         self._rounds = rounds()
         self._next = next(self._rounds)
 
@@ -126,28 +124,25 @@ class Follower:
         most = min(step // self.stride, self.done)
         return max(takewhile(lambda pairs: pairs <= most, rounds()), default=0)
 
-    def catch_up(self) -> int:
-        """Do the rounds that are due. Gives the step at which the next one is."""
-        while self._next * self.stride <= self._driver.meter["steps"]:
-            self._take(self._next)
+    def catch_up(self, driver: Driver) -> int:
+        while self._next * self.stride <= driver.meter["steps"]:
+            self._take(driver, self._next)
             self._next = next(self._rounds)
         return self._next * self.stride
 
-    def take_unpaid(self, in_rounds: bool) -> None:
+    def take_unpaid(self, driver: Driver, in_rounds: bool) -> None:
         """After the crawl: take pairs up to the first that its pages do not cover."""
-        meter = self._driver.meter
-        meter["max_calls"], self._driver.top_up = meter["calls"], None
+        meter = driver.meter
+        meter["max_calls"], driver.top_up = meter["calls"], None
         with suppress(Stop):
             if in_rounds:
-                self.catch_up()
+                self.catch_up(driver)
             else:
                 self.pairs.rule["trusting"] = meter["settled"] == meter["explored"]
                 self.pairs.rule["wary"] = not self.pairs.rule["trusting"]
-                self._take(int(meter["steps"]) // self.stride)
+                self._take(driver, int(meter["steps"]) // self.stride)
 
-    def _take(self, stop: int) -> None:
-        driver = self._driver
-
+    def _take(self, driver: Driver, stop: int) -> None:
         def attempt() -> None:
             old, nodes = self.pairs, len(driver.pages.nodes)
             if stop > len(old.firsts) or nodes > len(old.marks):
@@ -159,7 +154,10 @@ class Follower:
         driver.until_done(attempt)
         if function := self.follow_up.function:
             pairs, new = self.pairs, slice(len(self.values), stop)
-            ids = (driver.feed.ids(driver.pages.keys[ends[new]]) for ends in pairs[2:4])
+            ids = (
+                driver.feed.ids(driver.pages.keys[ends[new]])
+                for ends in (pairs.firsts, pairs.seconds)
+            )
             for first, second, odds in zip(*ids, pairs.odds[new].tolist(), strict=True):
                 self.values.append(function(first, second, self._network) if odds else None)
 

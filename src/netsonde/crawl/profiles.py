@@ -33,7 +33,6 @@ class ProfileReader:
         self._due = next(self._rounds)
 
     def catch_up(self, driver: Driver) -> int:
-        """Do the round that is due, if any. Gives the step at which the next one is."""
         if self._due <= driver.meter["steps"]:
             self.read(driver)
             self._due = next(self._rounds)

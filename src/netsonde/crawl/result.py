@@ -282,15 +282,16 @@ class Crawl:
         if wanted.measure == PROBES and planned == FollowUp(wanted.pairs, ALL_PROBES):
             wanted = FollowUp(wanted.pairs, ALL_PROBES)
         paid = wanted == planned
-        if paid and driver.follower:
-            if driver.follower.follow_up.function is wanted.function:
-                return driver.follower
+        ran = next((each for each in driver.rounds if isinstance(each, Follower)), None)
+        if paid and ran:
+            if ran.follow_up.function is wanted.function:
+                return ran
             paid = wanted.measure != "<lambda>()"  # the one name that two functions often share
         if paid and planned:
             wanted = replace(wanted, spacing=planned.spacing)
         assert self.design is not None
         follower = Follower(driver, self.design, wanted)
-        follower.take_unpaid(in_rounds=paid)
+        follower.take_unpaid(driver, in_rounds=paid)
         # Those that happen to be at hand are the cheap ones, and no fair sample.
         return follower if paid or follower.done >= self.steps // follower.stride else None
 

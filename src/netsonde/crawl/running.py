@@ -1,7 +1,5 @@
 """Taking a driver from its starts to the end of its crawl."""
 
-import weakref
-
 import numpy as np
 
 from netsonde.crawl.custom import Crawler
@@ -19,12 +17,13 @@ _FIRST_LOOK = 200
 def run(driver: Driver, plan: Plan, start: object) -> str:
     """Gives the reason why it stopped."""
     strategy, meter = plan.strategy, driver.meter
+    reader = ProfileReader(driver.source.api.lookup_batch) if plan.profiles else None
     try:
         begin(driver, start)
         if plan.follow_up and plan.design:
-            driver.follower = Follower(driver, plan.design, plan.follow_up)
-        if plan.profiles:
-            driver.profile_reader = ProfileReader(driver.source.api.lookup_batch)
+            driver.rounds.append(Follower(driver, plan.design, plan.follow_up))
+        if reader:
+            driver.rounds.append(reader)
         if plan.enough:
             _Instalments(driver, plan)
         if plan.function:
@@ -36,9 +35,9 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
         reason = "finished" if left and strategy.may_leave_nodes() else "exhausted"
     except Stop as stop:
         reason = stop.reason
-    if driver.profile_reader and reason != "departed":
+    if reader and reader in driver.rounds and reason != "departed":
         try:
-            driver.profile_reader.read(driver)
+            reader.read(driver)
         except Stop as stop:
             reason = reason if reason == "precise" else stop.reason
     return "budget" if meter["explored"] >= plan.budget.max_explored else reason
@@ -48,18 +47,14 @@ class _Instalments:
     """The meter gets its calls a part at a time, and the crawl so far is judged after each."""
 
     def __init__(self, driver: Driver, plan: Plan) -> None:
-        # The driver holds this, and a cycle would keep a crawl's arrays long after its use.
-        self._driver, self._plan = weakref.ref(driver), plan
-        self._most = int(driver.meter["max_calls"])
+        self._plan, self._most = plan, int(driver.meter["max_calls"])
         self._grant(driver, max(_FIRST_LOOK, int(driver.meter["calls"])))
 
     def _grant(self, driver: Driver, calls: int) -> None:
         driver.meter["max_calls"], driver.top_up = min(calls, self._most), self._look
 
-    def _look(self) -> bool:
-        driver, plan = self._driver(), self._plan
-        assert driver is not None
-        calls = int(driver.meter["calls"])
+    def _look(self, driver: Driver) -> bool:
+        plan, calls = self._plan, int(driver.meter["calls"])
         if calls >= self._most or driver.meter["explored"] >= driver.meter["max_explored"]:
             return False
         driver.top_up = None  # judging it must not pay for anything

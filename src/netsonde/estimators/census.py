@@ -37,10 +37,10 @@ class Census(Sample):
             self._ties = Pairs(entries.row[once], entries.col[once], weights)
         return self._ties
 
-    def subgraphs(self, size: int, members: Array | None) -> Weighted:
+    def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, list[int]]:
         members = self.population if members is None else self.population & members
-        self.counts = count_motifs(self.known, size, members)
-        return in_one_batch(np.array(self.counts, float))
+        counts = count_motifs(self.known, size, members)
+        return in_one_batch(np.array(counts, float)), counts
 
     def constant(self) -> Figure:
         return Figure(np.array(1.0), np.zeros(1))

@@ -46,8 +46,6 @@ class Sample(ABC):
     """Totals over its nodes and over its ties share one constant, a tie counting at both ends."""
 
     known: Known
-    counts: list[int] | None = None
-    """Of a census: the motifs that `subgraphs` last gave, without a float's rounding."""
     by_sight = False
     """Whether its ties are arcs from first to second, and it has no other pairs than those."""
 
@@ -62,8 +60,8 @@ class Sample(ABC):
         """Those whose ends need not be among its nodes."""
         return None
 
-    def subgraphs(self, size: int, members: Array | None) -> Weighted:
-        """The units are the motifs, in the order of `shapes`."""
+    def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, list[int] | None]:
+        """The motifs in the order of `shapes`, and for a census their exact counts."""
         raise NotImplementedError
 
     @abstractmethod

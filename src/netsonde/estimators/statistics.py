@@ -215,10 +215,10 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
 def motifs(subject: Subject, members: Array | None) -> Finding:
     size = subject.question.size or 0
     names = shapes(size, has_arcs(size, subject.known.directed)).names
-    weighted, labels = subject.sample.subgraphs(size, members), np.arange(len(names))
+    (weighted, counts), labels = subject.sample.subgraphs(size, members), np.arange(len(names))
     seen, totals = weighted.totals_by(labels, len(names))
     shares = shares_of(subject.question, pl.Series("value", names), labels, seen, totals, weighted)
-    return Finding(None, shares, subject.sample.counts)
+    return Finding(None, shares, counts)
 
 
 def _of_pairs(subject: Subject, members: Array | None) -> Finding:

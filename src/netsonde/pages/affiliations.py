@@ -71,6 +71,23 @@ def buy_affiliations(pages: Pages, owner: int, side: int) -> bool:
 
 
 @inline
+def whole_length(listing: Record) -> int:
+    """Zero unless it was read whole."""
+    return wide(listing.size) if listing.status == codes.EXPLORED else 0
+
+
+@helper
+def confirms(pages: Pages, listing: Record, entry: int) -> bool:
+    """Whether a list is whole, and confirms what the other end's said. A simulator's all agree."""
+    if pages.meter.simulated:
+        return whole_length(listing) > 0
+    for slot in range(wide(listing.start), listing.start + whole_length(listing)):
+        if pages.slots[slot] == entry:
+            return True
+    return False
+
+
+@inline
 def simulated_affiliations(
     meter: Record, supply: Supply, key: int, number: int
 ) -> tuple[int, int, int, int, bool]:

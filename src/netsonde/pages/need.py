@@ -51,6 +51,16 @@ def expect(pages: Pages, soon: int, later: int) -> None:
 
 
 @inline
+def expect_draws(pages: Pages) -> None:
+    """As `expect`, for a simulator's coming draws. It changes nothing but the speed."""
+    supply, used = pages.supply, pages.meter.draws_used
+    if pages.meter.simulated and used + 6 < len(supply.draws):
+        warm_lists(pages, supply.draws[used + 2])
+        prefetch(supply.offsets, (1 + pages.meter.directed) * supply.draws[used + 6])
+        prefetch(supply.index_of, supply.draws[used + 6])
+
+
+@inline
 def need_page(pages: Pages, node: int, side: int, number: int) -> bool:
     """One page, and with cursors those before it. True also if the list ends sooner."""
     while pages.nodes[node].status == codes.OPEN:

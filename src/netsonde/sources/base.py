@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -17,9 +17,6 @@ from netsonde.pages.messages import Page, Request
 from netsonde.pages.supply import Array, Supply
 from netsonde.sources.schema import Schema
 from netsonde.sources.scope import Scope
-
-if TYPE_CHECKING:
-    from netsonde.sources.tape import Tape
 
 DrawPlan: TypeAlias = Callable[[Graph, np.random.Generator], Iterator[Array]]
 """Gives the rows that a simulator's random calls will return, some at a time."""
@@ -63,10 +60,25 @@ class Spent:
     """Requests that bring no page, such as finding an account by its handle."""
 
 
+class History(Protocol):
+    """What a connection may ask about the replies so far."""
+
+    draws: int
+
+    @property
+    def supply(self) -> Supply: ...
+    @property
+    def first_id(self) -> Any: ...
+    def has_node(self, node: Hashable) -> bool: ...
+    def key_of(self, node: Hashable) -> int: ...
+    def attributes_of(self, node: Hashable) -> dict[str, Any]: ...
+    def describe(self, attributes: dict[Any, Any]) -> None: ...
+
+
 class Line(ABC):
     """One crawl's connection to a source that is asked one page at a time."""
 
-    tape: "Tape"
+    tape: History
     unfound = codes.GONE
     """The status of a node that a look-up leaves out."""
     exact_ids = True
@@ -184,10 +196,9 @@ class Source(ABC):
     @abstractmethod
     def line(self, terms: Terms) -> Line: ...
 
-    def open(self, terms: Terms) -> Feed:
-        from netsonde.sources.tape import Tape
-
-        return Tape(self, terms, self.line(terms))
+    def open(self, terms: Terms) -> Feed | None:
+        """A feed that holds every page, if it has one. Otherwise it is asked one at a time."""
+        return None
 
     def settings(self) -> dict[str, Any]:
         """What a store keeps of it. A crawl resumes only on a source of the same `identity`."""

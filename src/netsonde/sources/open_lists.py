@@ -79,7 +79,8 @@ class OpenLists:
         listed = replies["kind"] == codes.LIST
         ended = lists[listed & (replies["last"] | (replies["status"] != codes.OPEN))]
         for call in np.flatnonzero(listed & ~np.isin(lists, ended)).tolist():
-            start, stop, _, key, side, number = replies[call].item()[:6]
+            fields = ["start", "stop", "node", "side", "number"]
+            start, stop, key, side, number = replies[fields][call].item()
             self.leads_on(
                 key,
                 side,

@@ -29,7 +29,7 @@ class Reel:
         self.weighted |= entry.weights is not None
         self._extend(1, len(entry.keys) // KEY.itemsize, nodes)
         supply, part = self.supply, slice(start, self.entries)
-        self._replies[calls] = (start, self.entries, *entry[:7])
+        self._replies[calls] = (start, self.entries, *(getattr(entry, name) for name in _FIELDS))
         supply.neighbors[part] = np.frombuffer(entry.keys, KEY)
         supply.profiles[part] = np.frombuffer(entry.profiles, PROFILE) if entry.profiles else 0
         known = self._edge_keys.count
@@ -95,7 +95,7 @@ class Reel:
             supply = supply._replace(weights=np.append(supply.weights, ones))
         if calls > len(self._replies):
             self._replies = _grown(self._replies, calls, np.zeros)
-        self.supply = Supply(*supply[:-1], self._replies[:calls])
+        self.supply = supply._replace(replies=self._replies[:calls])
 
 
 def _grown(array: Array, least: int, make: Callable[..., Array]) -> Array:

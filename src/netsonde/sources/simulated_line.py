@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from netsonde.pages.messages import LISTS, Page, Request
 from netsonde.pages.receive import simulated_page
 from netsonde.pages.supply import Array, Supply
 from netsonde.sources.base import Line, Source, Terms, new_meter
-
-if TYPE_CHECKING:
-    from netsonde.sources.simulator_feed import SimulatorFeed
+from netsonde.sources.simulator_feed import SimulatorFeed
 
 
 @kernel
@@ -31,7 +29,7 @@ class SimulatedLine(Line):
     unfound = codes.PRIVATE
     may_stop_short = False
 
-    def __init__(self, source: Source, terms: Terms, feed: "SimulatorFeed", counts: Array) -> None:
+    def __init__(self, source: Source, terms: Terms, feed: SimulatorFeed, counts: Array) -> None:
         self._feed, self._counts, self._directed = feed, counts, source.directed
         self._meter = new_meter(source, terms, feed)
         self._ids = feed.ids(np.arange(len(counts)))

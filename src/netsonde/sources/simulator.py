@@ -3,23 +3,19 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
-from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
 from netsonde.graph.read import paths_among
-from netsonde.pages import codes
 from netsonde.pages.api import Api, as_api
-from netsonde.pages.supply import AFFILIATION_LIST, MARK_STARTS, Array, Supply
-from netsonde.sources.adjacency import ORDERS, Adjacency, ordered
+from netsonde.sources.adjacency import ORDERS
 from netsonde.sources.base import Feed, Line, Source, Terms
-from netsonde.sources.groups import Groups, with_groups
+from netsonde.sources.groups import with_groups
+from netsonde.sources.simulated_line import SimulatedLine
+from netsonde.sources.simulated_network import SimulatedNetwork
 from netsonde.sources.simulator_feed import SimulatorFeed
 
 IMPERFECTIONS = ("order", "private", "hidden_lists", "count_error", "short_pages", "seed")
@@ -76,26 +72,12 @@ def simulate(
 
 
 @dataclass(eq=False)
-class Simulator(Source):
+class Simulator(SimulatedNetwork):
     """Made by `simulate`."""
 
-    graph: Graph
-    api: Api
-    order: str
-    private: float
-    hidden_lists: float
-    count_error: float
-    short_pages: float
-    seed: int
-    groups: Groups | None = None
     files: Sequence[str] = ()
     origin: Any = None
     """How the command made it, so that the command can make it again."""
-
-    is_simulated = True
-
-    def __post_init__(self) -> None:
-        self.directed, self.has_groups = self.graph.directed, self.groups is not None
 
     def open(self, terms: Terms) -> Feed:
         return SimulatorFeed(self, terms)
@@ -105,8 +87,6 @@ class Simulator(Source):
         return replace(self, api=api, order="given", short_pages=0)
 
     def line(self, terms: Terms) -> Line:
-        from netsonde.sources.simulated_line import SimulatedLine
-
         return SimulatedLine(self, terms, SimulatorFeed(self, terms), self.counts)
 
     def settings(self) -> dict[str, Any]:
@@ -122,53 +102,3 @@ class Simulator(Source):
         faults = {name: getattr(self, name) for name in IMPERFECTIONS}
         identity = {"graph": digest.hexdigest(), **faults}
         return {"identity": identity, "origin": self.origin, "files": self.files}
-
-    def _rng(self, purpose: int) -> np.random.Generator:
-        """One stream for each imperfection, so that turning one on leaves the others alone."""
-        return np.random.default_rng([self.seed, purpose])
-
-    @cached_property
-    def lists(self) -> Adjacency:
-        return ordered(self.graph, self.order, self._rng(0))
-
-    @cached_property
-    def statuses(self) -> Array:
-        """By node: why its lists are refused, or OPEN."""
-        statuses = np.zeros(self.graph.num_nodes, np.uint8)
-        for status, share in (codes.HIDDEN, self.hidden_lists), (codes.PRIVATE, self.private):
-            if share:
-                statuses[self._rng(status).random(len(statuses)) < share] = status
-        return statuses
-
-    @cached_property
-    def affiliations(self) -> tuple[Array, Array]:
-        """The supply's `affiliation_lists` and `affiliations`."""
-        if not self.groups:
-            return Supply().affiliation_lists, Supply().affiliations
-        lists = ordered(self.groups.memberships, self.order, self._rng(3))
-        rows = np.zeros(len(lists.lengths), AFFILIATION_LIST)
-        rows["start"], rows["length"] = lists.offsets[:-1], lists.lengths[:, 0]
-        rows["status"][: self.graph.num_nodes] = self.statuses
-        return rows, lists.neighbors
-
-    @cached_property
-    def counts(self) -> Array:
-        """By node and side: the count on the profile."""
-        lengths = self.lists.lengths
-        counts: Array = lengths + self._rng(1).poisson(self.count_error * lengths)
-        return counts
-
-    @cached_property
-    def page_marks(self) -> Array:
-        full = self.api.page_size
-        if not self.short_pages or full is None:
-            return Supply().page_marks
-        rng, marks = self._rng(2), np.zeros(1, np.int64)
-        longest = self.affiliations[0]["length"].max(initial=self.lists.longest)
-        while len(marks) <= MARK_STARTS or marks[-1] - marks[MARK_STARTS] < longest:
-            count = max(len(marks), 2 * MARK_STARTS)
-            sizes = np.where(
-                rng.random(count) < self.short_pages, rng.integers(0, full, count), full
-            )
-            marks = np.append(marks, marks[-1] + sizes.cumsum())
-        return np.append(marks, marks[-1] + full)

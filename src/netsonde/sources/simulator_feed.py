@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,16 +15,14 @@ from netsonde.pages.arrays import Pages, Room
 from netsonde.pages.supply import PROFILE, Array, Supply
 from netsonde.sources.base import Feed, Terms
 from netsonde.sources.draws import batches, drawn_with_replacement
-
-if TYPE_CHECKING:
-    from netsonde.sources.simulator import Simulator
+from netsonde.sources.simulated_network import SimulatedNetwork
 
 # Untouched memory is free, but only up to a point: past this, arrays grow as they fill.
 _MOST_ROOM_AT_FIRST = 1 << 22
 
 
 class SimulatorFeed(Feed):
-    def __init__(self, source: "Simulator", terms: Terms) -> None:
+    def __init__(self, source: SimulatedNetwork, terms: Terms) -> None:
         self._source, self._graph, self._terms = source, source.graph, terms
         graph, lists, reveals = source.graph, source.lists, source.api.reveals
         if not graph.num_nodes:

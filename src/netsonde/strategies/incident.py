@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netsonde import checks
-from netsonde.compiled import inline, kernel, prefetch
+from netsonde.compiled import inline, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import Budget
 from netsonde.pages.chance import below
 from netsonde.pages.lists import list_of
-from netsonde.pages.need import expect, need_random, need_step, visit
-from netsonde.pages.receive import warm_lists
+from netsonde.pages.need import expect, expect_draws, need_random, need_step, visit
 from netsonde.pages.supply import Array
 from netsonde.sources.adjacency import degrees
 from netsonde.sources.base import Source
@@ -39,18 +38,8 @@ def _need_drawn(pages: Pages, place: Record) -> bool:
         if not need_random(pages):
             return False
         place.drawn = pages.calls[pages.meter.calls - 1].node
-        _expect_draws(pages)
+        expect_draws(pages)
     return need_step(pages, place.drawn)
-
-
-@inline
-def _expect_draws(pages: Pages) -> None:
-    """As `expect`, for a simulator's coming draws. It changes nothing but the speed."""
-    supply, used = pages.supply, pages.meter.draws_used
-    if pages.meter.simulated and used + 6 < len(supply.draws):
-        warm_lists(pages, supply.draws[used + 2])
-        prefetch(supply.offsets, (1 + pages.meter.directed) * supply.draws[used + 6])
-        prefetch(supply.index_of, supply.draws[used + 6])
 
 
 @kernel

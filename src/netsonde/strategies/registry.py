@@ -62,7 +62,7 @@ HYBRID = {
     "rwt_vsa": "hybrid.walks:WalkWithDrawnGroups",
     "rwt_rwa": "hybrid.walks:WalkWithWalkedGroups",
 }
-IN_PYTHON = {"within_hops": "netsonde.closeness.result:breadth_first"}
+IN_PYTHON = {"within_hops": "netsonde.strategies.within_hops:breadth_first"}
 """The package's own strategies in plain Python, which a store can resume without being given."""
 _BUILT_IN = CRAWLERS | RANDOM_ACCESS | HYBRID | {"frontier": CRAWLERS["mrw"]}
 _registered: dict[str, Callable[..., object]] = {}

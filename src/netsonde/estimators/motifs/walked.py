@@ -40,7 +40,7 @@ _RULE = fields(i8="larger barred", b1="arcs alike by_moves by_paths")
 
 
 class Walked(Drawn):
-    def subgraphs(self, size: int, members: Array | None) -> Weighted:
+    def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, None]:
         known, design, visits = self.known, self.design, self.visits
         # Every neighbour of the seated nodes counts, unless that needs more of it than its id.
         choosy, arcs = known.refusals > 0 or members is not None, has_arcs(size, known.directed)
@@ -73,7 +73,7 @@ class Walked(Drawn):
             weights /= kinds.parts * (kinds.parts - 1 if by_moves else 1)
         batch, motif = np.nonzero(weights)
         seen = Observations(batch, motif, weights[batch, motif])
-        return Weighted(seen, len(kinds.names), visits.sizes)
+        return Weighted(seen, len(kinds.names), visits.sizes), None
 
     def _paths_of(self, count: int) -> Array:
         """By visit: the last nodes of its walker, if they differ."""

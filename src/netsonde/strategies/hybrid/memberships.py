@@ -13,7 +13,7 @@ import numpy as np
 from netsonde.compiled import helper, inline, wide
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.affiliations import need_affiliations, need_random_group
+from netsonde.pages.affiliations import confirms, need_affiliations, need_random_group, whole_length
 from netsonde.pages.arrays import Pages, Record, Room, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
 from netsonde.pages.chance import below
@@ -82,23 +82,6 @@ def need_tally(pages: Pages, state: State, user: int) -> bool:
             tally.share += 1 / pages.groups[group].size
     tally.done = True
     return True
-
-
-@inline
-def whole_length(listing: Record) -> int:
-    """Zero unless it was read whole."""
-    return wide(listing.size) if listing.status == codes.EXPLORED else 0
-
-
-@helper
-def confirms(pages: Pages, listing: Record, entry: int) -> bool:
-    """Whether a list is whole, and confirms what the other end's said. A simulator's all agree."""
-    if pages.meter.simulated:
-        return whole_length(listing) > 0
-    for slot in range(wide(listing.start), listing.start + whole_length(listing)):
-        if pages.slots[slot] == entry:
-            return True
-    return False
 
 
 @inline

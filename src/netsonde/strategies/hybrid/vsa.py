@@ -7,7 +7,7 @@ from netsonde.compiled import inline, kernel
 from netsonde.designs.base import Design
 from netsonde.designs.groups import GroupDrawDesign
 from netsonde.pages import codes
-from netsonde.pages.affiliations import need_affiliations
+from netsonde.pages.affiliations import confirms, need_affiliations, whole_length
 from netsonde.pages.arrays import Pages, Record
 from netsonde.pages.budget import Budget
 from netsonde.pages.chance import below
@@ -17,12 +17,10 @@ from netsonde.strategies.hybrid.memberships import (
     State,
     any_of,
     belongs,
-    confirms,
     need_drawn_group,
     need_groups,
     need_user,
     visit_with_chance,
-    whole_length,
 )
 
 

@@ -8,7 +8,7 @@ from netsonde.designs.base import Design
 from netsonde.designs.groups import GroupDesign, GroupWalkDesign
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.affiliations import need_affiliations
+from netsonde.pages.affiliations import confirms, need_affiliations, whole_length
 from netsonde.pages.arrays import Pages, Record, Room
 from netsonde.pages.budget import Budget
 from netsonde.pages.chance import happens, uniform
@@ -19,13 +19,11 @@ from netsonde.strategies.hybrid.memberships import (
     State,
     any_of,
     belongs,
-    confirms,
     need_drawn_group,
     need_groups,
     need_tally,
     need_user,
     visit_with_chance,
-    whole_length,
 )
 from netsonde.strategies.walking import more_to_find
 
