@@ -18,7 +18,7 @@ import netsonde as ns
 from netsonde.closeness.decays import DECAYS, HOPS, worth_by_distance
 from netsonde.closeness.edge_file import lists_of
 from netsonde.closeness.search import Group
-from netsonde.compiled import ones
+from netsonde.compiled import popcount
 
 SIZES = 1, 10, 50
 SEEDS = 20
@@ -49,7 +49,7 @@ def all_gains(offsets, neighbors, nearest, worth):
                                 new[node, word] |= old[other, word]
                     count = 0
                     for word in range(WORDS):
-                        count += ones(new[node, word])
+                        count += popcount(new[node, word])
                     gains[node] += (count - counts[node]) * (worth[hop] - worth[distance])
                     counts[node] = count
     return gains

@@ -11,13 +11,13 @@ from scipy import stats
 from timing import heading, report, side_by_side
 
 import netsonde as ns
-from netsonde.pages.api import PRESETS
+from netsonde.sources.presets import ARCHETYPES
 from netsonde.studies.analyses import ANALYSES, SAMPLE_PIVOTS, WHOLE_PIVOTS, Profile
 from netsonde.studies.samplers import Cell, run_cell
 from netsonde.studies.topologies import with_binary_attributes
 
 BUDGETS = [900, 1800, 3600, 7200, 14_400, 28_800]
-API = PRESETS["SPLL"]
+API = ARCHETYPES["SPLL"]
 
 
 def breadth_first(network, _):

@@ -15,7 +15,7 @@ from netsonde.cli import app
 
 PAGE = Path(__file__).with_name("reference.md")
 # Other parts of the package use these, and programs should not.
-INTERNAL = ("Backbone.subgraph", "Backbone.cut", "Crawl.select", "Crawl.follow_up")
+INTERNAL = ("Backbone.subgraph", "Backbone.cut", "Crawl.select", "Crawl.pair_plan")
 INTERNAL += ("Graph.summed", "Graph.name_edge", "Crawl.view", "Crawl.design", "Crawl.objection")
 INTERNAL += (
     "Crawl.pair_sampler",

@@ -169,7 +169,7 @@ def test_only_the_kernels_that_a_change_reaches_are_compiled_again(run):
 KEYS = """
 import importlib, json, pkgutil, netsonde
 from netsonde.compiled import cache_key
-from netsonde.pages import budget, supply
+from netsonde.pages import budget, buffer
 {}
 modules = [found.name for found in pkgutil.walk_packages(netsonde.__path__, "netsonde.")]
 print(json.dumps({{
@@ -180,14 +180,14 @@ print(json.dumps({{
 
 
 def test_the_real_keys_follow_the_constants_that_they_use_and_nothing_else():
-    before, again, budget, supply = (
+    before, again, budget, buffer = (
         json.loads(subprocess.check_output([sys.executable, "-c", KEYS.format(change)]))
-        for change in ("", "", "budget.DRAWS_PER_NODE += 1", "supply.MARK_STARTS += 1")
+        for change in ("", "", "budget.DRAWS_PER_NODE += 1", "buffer.MARK_STARTS += 1")
     )
     assert before == again
     rwj, bfs = "netsonde.strategies.rwj", "netsonde.strategies.bfs"
     assert before[rwj] != budget[rwj]
-    assert budget[bfs] == before[bfs] != supply[bfs]
+    assert budget[bfs] == before[bfs] != buffer[bfs]
 
 
 def first(array):

@@ -30,7 +30,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
-wide = cast(Callable[[Any], int], np.int64)
+int64 = cast(Callable[[Any], int], np.int64)
 """For kernels, where `int` leaves a narrow or unsigned integer as it is."""
 
 
@@ -80,7 +80,7 @@ def fma(typing_context: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def ones(typing_context: Any, word: Any) -> Any:
+def popcount(typing_context: Any, word: Any) -> Any:
     """How many bits of a 64-bit word are set. For kernels only."""
     return numba.int64(numba.uint64), lambda _, builder, __, values: builder.ctpop(*values)
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import netsonde as ns
 from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS, TRUST_SHIFT, WHOLE
-from netsonde.designs.partial_lists.observations import sightings
+from netsonde.designs.partial_lists.observations import observe
 from netsonde.designs.visits import Visits
 from netsonde.pages.codes import JUMPED
 
@@ -81,8 +81,10 @@ def test_every_node_gets_the_same_weight_even_unpooled(api, kind, neighbors):
     )
     crawl = ns.sample(source, "frugal", steps=1_500_000, seed=1)
     visits = Visits.after_burn_in(crawl.view, crawl.design, crawl.steps)
-    seen = sightings(crawl._pages, visits, crawl.design.habits(crawl.view), neighbors, old_share=0)
-    weights = np.bincount(seen.nodes, seen.weights)[seen.acquaintances]
+    seen = observe(
+        crawl._pages, visits, crawl.design.capabilities(crawl.view), neighbors, old_share=0
+    )
+    weights = np.bincount(seen.nodes, seen.weights)[seen.seen_nodes]
     assert len(weights) == ns.exact(source, "num_nodes", start=crawl.start).value
     errors = weights / weights.mean() - 1
     assert errors.std() < 0.04

@@ -9,7 +9,7 @@ import pytest
 
 import netsonde as ns
 from netsonde.designs.partial_lists.lengths import COUNTS, ENTRY, TOTALS, TRUST_SHIFT, WHOLE
-from netsonde.designs.partial_lists.observations import sightings
+from netsonde.designs.partial_lists.observations import observe
 from netsonde.designs.visits import Visits
 from netsonde.pages.codes import JUMPED
 
@@ -97,8 +97,10 @@ def test_it_makes_the_chain_s_steps_whose_weights_favour_no_node_and_no_edge(nam
         for (u, entry, moved), chance in chances.items():
             pages.trace[:2] = u, lists[u][entry] if moved else u
             pages.notes[:2] = entry | trust << TRUST_SHIFT
-            seen = sightings(pages, one_step, crawl.design.habits(crawl.view), neighbors, ties=True)
-            nodes[seen.nodes] += chance * seen.weights / seen.luck.factors[seen.strata]
+            seen = observe(
+                pages, one_step, crawl.design.capabilities(crawl.view), neighbors, ties=True
+            )
+            nodes[seen.nodes] += chance * seen.weights / seen.post_strata.factors[seen.strata]
             for weight, *ends in seen.ties[["weight", "source", "target"]].tolist():
                 ties[tuple(ends if kind is nx.DiGraph else sorted(ends))] += chance * weight
         assert nodes == pytest.approx(nodes[0], rel=1e-9)

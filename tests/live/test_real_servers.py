@@ -165,7 +165,7 @@ def test_bluesky(serve):
     for did in seeded["gone"]:
         with pytest.raises(ns.InputError, match="not an active account"):
             ns.sample(source, "bfs", did)
-    with source.line(crawl._driver.terms) as line:
+    with source.connection(crawl._driver.config) as line:
         assert {line.fetch(ns.Request("list", (did,))).status for did in seeded["gone"]} == {"gone"}
         batch = line.fetch(ns.Request("lookup", (*seeded["gone"], *crawl.start)))
         assert batch.neighbors == crawl.start
@@ -179,7 +179,7 @@ def test_signing_in_to_bluesky(serve, monkeypatch):
     source = ns.connect("bluesky", seeded["pds"])
     crawl = ns.sample(source, "bfs", "user1.test")
     assert by_handle(crawl) == set(map(tuple, seeded["edges"]))
-    with source.line(crawl._driver.terms) as line:
+    with source.connection(crawl._driver.config) as line:
         request = ns.Request("lookup", tuple(crawl.start))
         line.fetch(request)
         line.client.token = seeded["expired_token"]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import netsonde as ns
-from netsonde.strategies.aims import AIMS, Aim, Leaning
+from netsonde.strategies.aims import AIMS, Aim, Coefficients
 
 from support.mirror import Mirror
 from support.networks import social
@@ -43,14 +43,14 @@ class Literal:
             edges = self.sample.size()
             cycles = (edges - len(self.sample) + 1) / (edges + 1)
             measures = [1, self.unfinished / self.time, min(pstdev(fames), 1.5), cycles]
-            self.lean = Leaning(*(measures @ self.aim))
+            self.lean = Coefficients(*(measures @ self.aim))
             self.reviewed_at, self.usual_fame = self.time, fmean(fames)
 
     def score(self, node):
         times, fames, overlaps = zip(*self.shown[node] or [(0, 0, 0)], strict=True)
         fame, read = fmean(fames) - self.usual_fame, self.read[node]
         if read:
-            terms = Leaning(
+            terms = Coefficients(
                 begun=1,
                 begun_fame=fame,
                 begun_recency=math.log(max(times[-1], read[-1][0]) / self.reviewed_at),
@@ -59,8 +59,8 @@ class Literal:
                 own_overlap=read[-1][1],
             )
         else:
-            terms = Leaning(
-                sightings=math.log(len(times)),
+            terms = Coefficients(
+                observe=math.log(len(times)),
                 seen_again=len(times) > 1,
                 fame=fame,
                 overlap=fmean(overlaps),
@@ -72,8 +72,8 @@ class Literal:
 
 @pytest.mark.parametrize("seed", range(6))
 def test_each_page_is_of_the_highest_score_when_luck_is_negligible(seed, monkeypatch):
-    weights = 1e9 * np.random.default_rng(seed).normal(size=(4, len(Leaning._fields)))
-    monkeypatch.setitem(AIMS, "structure", Aim(*(Leaning(*row) for row in weights)))
+    weights = 1e9 * np.random.default_rng(seed).normal(size=(4, len(Coefficients._fields)))
+    monkeypatch.setitem(AIMS, "structure", Aim(*(Coefficients(*row) for row in weights)))
     graph = ns.as_graph(nx.powerlaw_cluster_graph(60, 3, 0.5, seed))
     start = 59  # the newest node, whose list is one page
     first, *rest = ns.sample(ns.simulate(graph, API), "auto", start, seed=seed).requests
@@ -87,7 +87,7 @@ def test_each_page_is_of_the_highest_score_when_luck_is_negligible(seed, monkeyp
 
 
 def test_a_draw_is_in_proportion_to_the_exponential_of_the_score(monkeypatch):
-    monkeypatch.setitem(AIMS, "structure", Aim(Leaning(begun=math.log(6))))
+    monkeypatch.setitem(AIMS, "structure", Aim(Coefficients(begun=math.log(6))))
     source = ns.simulate(nx.star_graph(9), API)
     thirds = Counter(
         ns.sample(source, "auto", 1, calls=3, seed=seed).requests[2].node for seed in range(800)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netsonde.backbones.edges import Array, Network, Scored
+from netsonde.backbones.edges import Array, Scored, ScoredGraph
 from netsonde.wording import counted
 
 TIE_RULE = "the heavier first, then by the order of their ends' ids"
@@ -24,7 +24,7 @@ def adjusted(p_values: Array, correction: str | None, tests_an_edge: int) -> Arr
     return false_discovery_control(p_values, method="bh" if correction == "fdr" else "by")
 
 
-def best(network: Network, scored: Scored, count: int) -> tuple[Array, list[str]]:
+def best(network: ScoredGraph, scored: Scored, count: int) -> tuple[Array, list[str]]:
     """Marks exactly that many links, and says if it had to break a tie."""
     scores = scored.scores
     if not 0 < count < len(scores):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.backbones.edges import Array, Edges, Network, Scored
+from netsonde.backbones.edges import Array, Edges, Scored, ScoredGraph
 from netsonde.backbones.forest import spanning_forest
-from netsonde.backbones.paths import QUEUED, TIED, Lists, drop_first, lists_of, push
+from netsonde.backbones.paths import QUEUED, TIED, WeightedLists, drop_first, lists_of, push
 from netsonde.compiled import helper, kernel
 
 _LINKS_A_CALL = 2048  # between which Ctrl-C gets through
@@ -18,18 +18,18 @@ _LABEL = np.dtype([("distance", "f8"), ("link", "i8")])
 
 
 class _Side(NamedTuple):
-    lists: Lists
+    lists: WeightedLists
     labels: Array
     """By node: its distance, if `link` is the one being judged."""
     heap: Array
 
 
-def metric(network: Network) -> Scored:
+def metric(network: ScoredGraph) -> Scored:
     """The score is the distance between a link's ends over its length."""
     return Scored(_judged(network, by_longest=False), least_score=lambda: 1)
 
 
-def ultrametric(network: Network) -> Scored:
+def ultrametric(network: ScoredGraph) -> Scored:
     """The score is 1 or 0. Without direction, it is the union of the maximum spanning forests."""
     scores = (
         _judged(network, by_longest=True) if network.directed else spanning_forest(network).scores
@@ -37,7 +37,7 @@ def ultrametric(network: Network) -> Scored:
     return Scored(scores, least_score=lambda: 1)
 
 
-def _judged(network: Network, by_longest: bool) -> Array:
+def _judged(network: ScoredGraph, by_longest: bool) -> Array:
     forward = lists_of(network)
     ahead, behind = (
         _Side(lists, np.full(network.count, -1, _LABEL), np.empty(len(lists.links) + 2, QUEUED))

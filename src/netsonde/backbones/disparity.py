@@ -6,11 +6,11 @@ An end of strength s and degree k gives an edge of weight w the p-value (1 - w /
 import math
 from typing import Any
 
-from netsonde.backbones.edges import Array, Edges, Ends, Network, Scored, from_surprise
+from netsonde.backbones.edges import Array, Edges, Ends, Scored, ScoredGraph, from_surprise
 from netsonde.compiled import inline, kernel
 
 
-def disparity(network: Network) -> Scored:
+def disparity(network: ScoredGraph) -> Scored:
     scores = network.new_scores()
     _score(network.links, network.ends, scores)
     return Scored(scores, from_surprise, tests_an_edge=2)

@@ -34,7 +34,7 @@ class Ends(NamedTuple):
     arriving: Array
 
 
-class Network:
+class ScoredGraph:
     """A graph whose weights have been checked."""
 
     def __init__(self, graph: Graph, two_sided: bool) -> None:

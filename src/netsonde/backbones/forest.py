@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from netsonde.backbones.edges import Array, Edges, Network, Scored
+from netsonde.backbones.edges import Array, Edges, Scored, ScoredGraph
 from netsonde.compiled import inline, kernel
 
 
-def spanning_forest(network: Network) -> Scored:
+def spanning_forest(network: ScoredGraph) -> Scored:
     """The score is 1 for an edge that is in any of the forests, which ties can make many."""
     links = network.links
     in_any, in_one = kruskal(network, links.weights, np.argsort(links.weights)[::-1])
@@ -19,7 +19,7 @@ def spanning_forest(network: Network) -> Scored:
     return Scored(in_any.astype(float), forest=forest)
 
 
-def kruskal(network: Network, values: Array, order: Array) -> tuple[Array, Array]:
+def kruskal(network: ScoredGraph, values: Array, order: Array) -> tuple[Array, Array]:
     """Marks the links of any forest, and of the one this order gives. It has the highest first."""
     sources, targets, _ = network.links
     in_order = Edges(sources.take(order), targets.take(order), values.take(order))

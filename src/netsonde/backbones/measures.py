@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from netsonde import checks
-from netsonde.backbones.edges import Array, Network
+from netsonde.backbones.edges import Array, ScoredGraph
 from netsonde.backbones.result import network_of
 from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
@@ -84,7 +84,7 @@ def next_period(
 class Measures:
     def __init__(
         self,
-        network: Network,
+        network: ScoredGraph,
         truth: object,
         covariates: Covariates | None,
         later: Graph | str | None,

@@ -3,12 +3,12 @@
 import numpy as np
 
 from netsonde import checks
-from netsonde.backbones.edges import Array, Edges, Ends, Network, Scored
+from netsonde.backbones.edges import Array, Edges, Ends, Scored, ScoredGraph
 from netsonde.backbones.nc_score import DENOMINATORS, z_score
 from netsonde.compiled import kernel
 
 
-def noise_corrected(network: Network, denominator: str = "deviation") -> Scored:
+def noise_corrected(network: ScoredGraph, denominator: str = "deviation") -> Scored:
     by_variance = checks.one_of("denominator", denominator, DENOMINATORS) == "variance"
     scores = network.new_scores()
     _score(network.links, network.ends, network.total, by_variance, scores)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.backbones.edges import Array, Network
+from netsonde.backbones.edges import Array, ScoredGraph
 from netsonde.compiled import inline
 
 # Two lengths this close are taken for equal: 1/10 + 1/15 is not 1/6 in floats.
@@ -12,7 +12,7 @@ TIED = 1 + 1e-13
 QUEUED = np.dtype([("key", "f8"), ("node", "i8")])
 
 
-class Lists(NamedTuple):
+class WeightedLists(NamedTuple):
     """Each node's links, the shortest first."""
 
     offsets: Array
@@ -21,7 +21,7 @@ class Lists(NamedTuple):
     links: Array
 
 
-def lists_of(network: Network, backward: bool = False) -> Lists:
+def lists_of(network: ScoredGraph, backward: bool = False) -> WeightedLists:
     sources, targets, weights = network.links
     links = np.argsort(weights)[::-1].astype(np.uint32)
     owners, others = (
@@ -36,7 +36,7 @@ def lists_of(network: Network, backward: bool = False) -> Lists:
     order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners))) & 0xFFFFFFFF
     offsets = np.append(0, np.bincount(owners, minlength=network.count).cumsum()).astype(np.uint32)
     links = links[order]
-    return Lists(offsets, others[order], 1 / weights[links], links)
+    return WeightedLists(offsets, others[order], 1 / weights[links], links)
 
 
 @inline

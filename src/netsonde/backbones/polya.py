@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from netsonde import checks
-from netsonde.backbones.edges import Array, Network, Scored, from_surprise
+from netsonde.backbones.edges import Array, Scored, ScoredGraph, from_surprise
 from netsonde.compiled import helper, inline, kernel
 from netsonde.errors import InputError
 
@@ -17,7 +17,7 @@ _MOST_TERMS = 10_000
 _NEGLIGIBLE = 1e-17
 
 
-def polya(network: Network, a: float = 1) -> Scored:
+def polya(network: ScoredGraph, a: float = 1) -> Scored:
     if not 1e-6 <= checks.amount("a", a) <= 1e6:
         raise InputError(f"a must lie between 1e-6 and 1e6, not {a}.")
     links, weights = network.links, network.edges.weights

@@ -12,7 +12,7 @@ import polars as pl
 
 from netsonde import checks
 from netsonde.backbones import cuts
-from netsonde.backbones.edges import Array, Network, Scored
+from netsonde.backbones.edges import Array, Scored, ScoredGraph
 from netsonde.backbones.names import CORRECTIONS, METHODS
 from netsonde.backbones.nc_score import check_weights
 from netsonde.errors import InputError
@@ -51,7 +51,7 @@ def backbone(
 
 def network_of(
     graph: object, weight: Column | None = None, bipartite: bool | None = None
-) -> Network:
+) -> ScoredGraph:
     graph = as_graph(graph, weight=weight)
     refuse_unnamed_weights(graph)
     if graph.weights is not None:
@@ -65,10 +65,10 @@ def network_of(
         bipartite = _declares_sides(graph)
     elif checks.flag("bipartite", bipartite) and not is_bipartite(graph.to_scipy()):
         raise InputError("The graph is not bipartite: it has a cycle of odd length.")
-    return Network(graph, bipartite)
+    return ScoredGraph(graph, bipartite)
 
 
-def scored(network: Network, method: str, options: dict[str, Any]) -> "Backbone":
+def scored(network: ScoredGraph, method: str, options: dict[str, Any]) -> "Backbone":
     function = resolve_name(
         f"netsonde.backbones.{METHODS[checks.one_of('method', method, METHODS)]}"
     )
@@ -87,7 +87,7 @@ def _declares_sides(graph: Graph) -> bool:
 class Backbone:
     """Made by `backbone`."""
 
-    def __init__(self, network: Network, method: str, scored: Scored) -> None:
+    def __init__(self, network: ScoredGraph, method: str, scored: Scored) -> None:
         self._network, self._scored = network, scored
         self.graph, self.method = network.graph, method
         self.num_edges = len(scored.scores)

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from netsonde import checks
-from netsonde.backbones.edges import Array, Network, Scored
-from netsonde.backbones.paths import QUEUED, TIED, Lists, drop_first, lists_of, push
+from netsonde.backbones.edges import Array, Scored, ScoredGraph
+from netsonde.backbones.paths import QUEUED, TIED, WeightedLists, drop_first, lists_of, push
 from netsonde.compiled import helper, kernel
 
 _LANES = 32
@@ -33,7 +33,9 @@ class _Search(NamedTuple):
     stale: Array
 
 
-def high_salience(network: Network, roots: int | None = None, seed: int | None = None) -> Scored:
+def high_salience(
+    network: ScoredGraph, roots: int | None = None, seed: int | None = None
+) -> Scored:
     """With `roots`, only that many random ones of each component are searched from."""
     lists, count, links = lists_of(network), network.count, network.links
     matrix = csr_array((lists.lengths, lists.neighbors, lists.offsets), (count, count))
@@ -61,7 +63,7 @@ def high_salience(network: Network, roots: int | None = None, seed: int | None =
 
 
 @kernel
-def _count_uses(lists: Lists, search: _Search, root: int, uses: Array) -> int:
+def _count_uses(lists: WeightedLists, search: _Search, root: int, uses: Array) -> int:
     """Gives the root to go on from."""
     work, distances = 0, search.distances
     while root < len(search.waiting) and work < _WORK_A_CALL:
@@ -94,7 +96,7 @@ def _count_uses(lists: Lists, search: _Search, root: int, uses: Array) -> int:
 
 
 @helper
-def _dijkstra(lists: Lists, search: _Search, root: int) -> int:
+def _dijkstra(lists: WeightedLists, search: _Search, root: int) -> int:
     """Puts the nodes that the root reaches in order, and gives their number."""
     nearest, heap, reached = search.nearest, search.heap, 0
     nearest[root] = 0
@@ -115,7 +117,7 @@ def _dijkstra(lists: Lists, search: _Search, root: int) -> int:
 
 
 @helper
-def _sweep(lists: Lists, search: _Search, order: Array, backward: bool) -> bool:
+def _sweep(lists: WeightedLists, search: _Search, order: Array, backward: bool) -> bool:
     """Pass on the distances that have changed. False if none had."""
     distances, stale, any_stale = search.distances, search.stale, False
     for place in range(len(order)):

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from netsonde.backbones.edges import Array, Network, Scored, from_surprise
+from netsonde.backbones.edges import Array, Scored, ScoredGraph, from_surprise
 
 _LEAST_P = 1e-290
 
 
-def naive(network: Network) -> Scored:
+def naive(network: ScoredGraph) -> Scored:
     return Scored(network.links.weights)
 
 
-def marginal_likelihood(network: Network) -> Scored:
+def marginal_likelihood(network: ScoredGraph) -> Scored:
     """Dianati 2016: each unit of weight picks its two ends in proportion to strength."""
     from scipy.special import betainc, betaln, xlog1py
 
@@ -31,7 +31,7 @@ def marginal_likelihood(network: Network) -> Scored:
     return Scored(0 - logs / np.log(10), from_surprise)
 
 
-def locally_adaptive(network: Network) -> Scored:
+def locally_adaptive(network: ScoredGraph) -> Scored:
     """LANS (Foti, Hughes and Rockmore 2011): p is the share of an end's edges that are heavier."""
     sources, targets, weights = network.edges
     ranks = np.unique(weights, return_inverse=True)[1]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array, diags_array
 from scipy.sparse.linalg import cg, spsolve
 
-from netsonde.backbones.edges import Array, Network, Scored
+from netsonde.backbones.edges import Array, Scored, ScoredGraph
 from netsonde.backbones.forest import kruskal
 from netsonde.errors import InputError
 
@@ -14,7 +14,7 @@ _THIN = 50
 _MOST_WORK = 10**10  # entries visited by conjugate gradients, or 5,000 rounds if that is more
 
 
-def doubly_stochastic(network: Network) -> Scored:
+def doubly_stochastic(network: ScoredGraph) -> Scored:
     """Its own cut is the highest that leaves connected what was connected."""
     sources, targets, weights = network.edges.at(network.edges.weights > 0)
     count = network.count
@@ -38,7 +38,7 @@ def doubly_stochastic(network: Network) -> Scored:
     return Scored(scores, least_score=connecting)
 
 
-def _check_support(network: Network, matrix: csr_array[np.float64]) -> None:
+def _check_support(network: ScoredGraph, matrix: csr_array[np.float64]) -> None:
     """There is a scaling just if each edge is in some pairing of all rows with all columns."""
     leaving, arriving = (end["degree"] > 0 for end in network.ends)
     partners = csgraph.maximum_bipartite_matching(matrix, perm_type="column")

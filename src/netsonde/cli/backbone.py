@@ -16,7 +16,7 @@ from netsonde.errors import InputError
 from netsonde.wording import figure
 
 if TYPE_CHECKING:
-    from netsonde.backbones.edges import Network
+    from netsonde.backbones.edges import ScoredGraph
     from netsonde.graph.core import Graph
 
 _COMPARED_FRACTION = 0.1
@@ -131,7 +131,7 @@ def backbone(
 
 
 def _extract(
-    network: "Network",
+    network: "ScoredGraph",
     method: str,
     settings: dict[str, Any],
     cut: Cut,
@@ -176,7 +176,7 @@ def _extract(
 
 
 def _compare(
-    network: "Network",
+    network: "ScoredGraph",
     methods: list[str],
     cut: Cut,
     judged: dict[str, Any],

@@ -9,7 +9,7 @@ from netsonde.durations import parse_duration
 
 
 @dataclass(frozen=True)
-class Budget:
+class BudgetOptions:
     time: Annotated[
         str | None,
         Option("--time", metavar="TIME", help="Budget of time spent crawling: 90s, 6h, 7d."),

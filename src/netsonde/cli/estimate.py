@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from netsonde.cli import options
-from netsonde.cli.budgets import Budget
+from netsonde.cli.budgets import BudgetOptions
 from netsonde.cli.crawling import Crawling
 from netsonde.cli.crawls import named_or_own, pausing, say_how_it_stopped
 from netsonde.cli.figures import print_estimate
 from netsonde.cli.output import note
 from netsonde.cli.progress import working
 from netsonde.cli.reading import Reading
-from netsonde.cli.sources import SOURCES, Connection, Simulation, open_source, refuse_given
+from netsonde.cli.sources import SOURCES, ConnectionOptions, Simulation, open_source, refuse_given
 from netsonde.errors import InputError
 from netsonde.estimators.names import STATISTICS
 from netsonde.sources.services import names_a_service
@@ -105,7 +105,7 @@ def estimate(
     statistic: Annotated[str, Argument(metavar="STATISTIC", help=STATISTIC)],
     *,
     asking: Asking,
-    budget: Budget,
+    budget: BudgetOptions,
     samples: Annotated[
         int | None, Option(metavar="N", help="Budget of nodes or pairs to draw.")
     ] = None,
@@ -117,7 +117,7 @@ def estimate(
     ] = False,
     files: Files,
     crawling: Crawling,
-    connection: Connection,
+    connection: ConnectionOptions,
     simulation: Simulation,
     reading: Reading,
     json: options.Json = False,

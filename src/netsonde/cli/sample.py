@@ -6,20 +6,20 @@ from typing import Annotated
 from typer import Argument
 
 from netsonde.cli import options
-from netsonde.cli.budgets import Budget
+from netsonde.cli.budgets import BudgetOptions
 from netsonde.cli.crawling import Crawling
 from netsonde.cli.crawls import Output, crawl_and_report
 from netsonde.cli.reading import Reading
-from netsonde.cli.sources import SOURCES, Connection, Simulation, open_source
+from netsonde.cli.sources import SOURCES, ConnectionOptions, Simulation, open_source
 
 
 def sample(
     source: Annotated[str, Argument(metavar="SOURCE", help=SOURCES)],
     *,
     crawling: Crawling,
-    budget: Budget,
+    budget: BudgetOptions,
     output: Output,
-    connection: Connection,
+    connection: ConnectionOptions,
     simulation: Simulation,
     reading: Reading,
     json: options.Json = False,

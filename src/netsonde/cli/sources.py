@@ -21,7 +21,7 @@ SOURCES = f"A graph file, an API's TOML file, or one of {', '.join(SERVICES)}."
 
 
 @dataclass(frozen=True)
-class Connection:
+class ConnectionOptions:
     """`connect`'s arguments."""
 
     base_url: Annotated[str | None, Option(metavar="URL", help="The service's server.")] = None
@@ -79,7 +79,7 @@ class Simulation:
 
 
 def open_source(
-    name: str, connection: Connection, simulation: Simulation, reading: Reading
+    name: str, connection: ConnectionOptions, simulation: Simulation, reading: Reading
 ) -> "Source":
     if names_a_service(name):
         refuse_given("a graph file", simulation, reading)
@@ -91,7 +91,8 @@ def open_source(
 
 
 def simulated(path: str, simulation: Simulation, reading: Reading) -> "Source":
-    from netsonde.pages.api import Api, as_api
+    from netsonde.pages.api import Api
+    from netsonde.sources.presets import as_api
     from netsonde.sources.simulator import IMPERFECTIONS, simulate
 
     rules: dict[str, Any] = {}

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netsonde.cli import options
-from netsonde.cli.budgets import Budget
+from netsonde.cli.budgets import BudgetOptions
 from netsonde.cli.crawls import Output, allow_own_method, crawl_and_report, own_function
 from netsonde.cli.output import note, print_json
 from netsonde.cli.progress import working
 from netsonde.cli.reading import Reading
-from netsonde.cli.sources import Connection, Simulation, simulated
+from netsonde.cli.sources import ConnectionOptions, Simulation, simulated
 from netsonde.errors import InputError
 from netsonde.wording import counted
 
@@ -21,7 +21,7 @@ Store = Annotated[Path, Argument(metavar="STORE", help="A crawl's store.")]
 def resume(
     store: Store,
     *,
-    budget: Budget,
+    budget: BudgetOptions,
     output: Output,
     skip: Annotated[
         bool, Option("--skip", help="Give up the page that the crawl paused at, if it fails again.")
@@ -42,7 +42,7 @@ def resume(
         str | None,
         Option(metavar="NAME", help="Your own module:function of pairs, if estimate used one."),
     ] = None,
-    connection: Connection,
+    connection: ConnectionOptions,
     json: options.Json = False,
 ) -> None:
     """Go on with a stored crawl. A budget given here is the new total."""

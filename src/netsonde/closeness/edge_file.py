@@ -13,7 +13,7 @@ from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.readers.files import blaming
 from netsonde.graph.writers.text import distinct_names
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 SUFFIX = ".nse"
 VERSION = 1
@@ -24,7 +24,7 @@ _DAMAGED = "The edge file is damaged or cut short. Pack it again."
 
 
 @dataclass(frozen=True)
-class Lists:
+class EdgeFile:
     """The node in row i of `ids` leads to the rows `neighbors[offsets[i] : offsets[i + 1]]`."""
 
     ids: pl.Series
@@ -54,10 +54,10 @@ def distinct(parts: list[Array]) -> Array:
     return keys[first]
 
 
-def lists_of(graph: Graph, reverse: bool) -> Lists:
+def lists_of(graph: Graph, reverse: bool) -> EdgeFile:
     keys = arcs(graph.sources, graph.targets, graph.directed, reverse)
     offsets = np.searchsorted(keys, np.arange(graph.num_nodes + 1) << 32)
-    return Lists(graph.nodes["id"], offsets, keys.astype(np.uint32), graph.directed)
+    return EdgeFile(graph.nodes["id"], offsets, keys.astype(np.uint32), graph.directed)
 
 
 def encoded(ids: pl.Series, directed: bool, batches: Iterable[Array]) -> Iterator[bytes]:
@@ -83,7 +83,7 @@ def is_edge_file(path: Path) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def mapped(path: Path) -> Lists:
+def mapped(path: Path) -> EdgeFile:
     """Checked in full, since kernels trust every index."""
     with blaming(path):
         data = np.asarray(np.memmap(path, mode="r"))
@@ -106,4 +106,4 @@ def mapped(path: Path) -> Lists:
         fits = (len(ids), offsets[0], offsets[-1]) == (nodes, 0, entries)
         if not fits or (offsets[1:] < offsets[:-1]).any() or (entries and neighbors.max() >= nodes):
             raise InputError(_DAMAGED)
-        return Lists(ids, offsets, neighbors, bool(directed))
+        return EdgeFile(ids, offsets, neighbors, bool(directed))

@@ -8,7 +8,7 @@ import numpy as np
 
 from netsonde.closeness.search import Group
 from netsonde.closeness.sketches import REGISTERS, estimated_gains
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _STANDARD_ERRORS = 4
 """How far above its estimate a gain is taken to be at most."""

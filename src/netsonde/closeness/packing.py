@@ -19,7 +19,7 @@ from netsonde.graph.listing import Column, Listing
 from netsonde.graph.numbering import number_ends
 from netsonde.graph.readers.files import blaming
 from netsonde.graph.write import check_writable, known_suffix, replace_files
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 BATCH_ARCS = 1 << 20
 MOST_NODES = 2**31 - 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.closeness.decays import HOPS, worth_by_distance
-from netsonde.closeness.edge_file import Lists, is_edge_file, lists_of, mapped
+from netsonde.closeness.edge_file import EdgeFile, is_edge_file, lists_of, mapped
 from netsonde.closeness.greedy import grow
 from netsonde.closeness.search import Group
 from netsonde.crawl.playback import open_crawl
@@ -144,7 +144,7 @@ def _paid_search(
     )
 
 
-def _lists(graph: object, reverse: bool, notes: list[str]) -> Lists:
+def _lists(graph: object, reverse: bool, notes: list[str]) -> EdgeFile:
     if isinstance(graph, str | os.PathLike):
         path = Path(graph).expanduser()
         if is_store(path):

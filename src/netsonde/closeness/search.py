@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from netsonde.closeness.edge_file import Lists
+from netsonde.closeness.edge_file import EdgeFile
 from netsonde.compiled import kernel
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _WIDE_LEVEL = 32
 """A level with more than one node in this many is put in file order before its lists are read."""
 
 
 class Group:
-    def __init__(self, lists: Lists, worth: list[float]) -> None:
+    def __init__(self, lists: EdgeFile, worth: list[float]) -> None:
         self.lists, self.worth = lists, np.array(worth)
         self.nearest = np.full(len(lists.ids), len(worth) - 1, np.uint8)
         """Each node's distance from the group, or one more than the hops that count."""

@@ -11,8 +11,8 @@ of the gain, however small that has become.
 import numpy as np
 
 from netsonde.closeness.search import Group
-from netsonde.compiled import inline, kernel, prefetch, wide
-from netsonde.pages.supply import Array
+from netsonde.compiled import inline, int64, kernel, prefetch
+from netsonde.pages.buffer import Array
 
 REGISTERS = 64
 _EMPTY = 255
@@ -61,7 +61,7 @@ def _advance(
         if nearest[node] > hop + 1:
             _merge(own, old, node)
         for entry in range(offsets[node], offsets[node + 1]):
-            prefetch(old, wide(neighbors[min(entry + _AHEAD, len(neighbors) - 1)]) * REGISTERS)
+            prefetch(old, int64(neighbors[min(entry + _AHEAD, len(neighbors) - 1)]) * REGISTERS)
             if nearest[neighbors[entry]] > hop + 1:
                 _merge(own, old, neighbors[entry])
 

@@ -11,8 +11,8 @@ from netsonde.crawl.driver import Driver
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.budget import MAX_FREE_STEPS
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import SIDES
-from netsonde.pages.supply import Array
 from netsonde.sources.base import Stop
 from netsonde.sources.entries import Anonym
 
@@ -84,10 +84,10 @@ class Crawler:
             raise InputError("This API cannot return a random node.")
         driver = self._driver
         driver.run(steps.draw_node)
-        return self._named(driver.pages.calls["node"][driver.meter["calls"] - 1 :][:1])[0]
+        return self._named(driver.pages.calls["node"][driver.counters["calls"] - 1 :][:1])[0]
 
     def status(self, node: Hashable) -> str:
-        """`discovered` until the node is settled; then `explored`, `cut`, `private`... Free."""
+        """`discovered` until the node is finalized; then `explored`, `cut`, `private`... Free."""
         index = self._index(node)
         return codes.STATUS_NAMES[int(self._driver.pages.nodes["status"][index])]
 
@@ -106,13 +106,15 @@ class Crawler:
         index, pages = self._index(node), self._driver.pages
         if not pages.nodes["known"][index] & codes.DESCRIBED:
             return None
-        return self._driver.feed.attributes(int(pages.keys[index]))
+        return self._driver.session.attributes(int(pages.keys[index]))
 
     def edges(self, since: int = 0) -> list[tuple[Any, Any, float]]:
         """The (source, target, weight) of each edge seen, from that position on. Free."""
-        pages, seen = self._driver.pages, slice(self._edges_taken, self._driver.meter["edges"])
+        pages, seen = self._driver.pages, slice(self._edges_taken, self._driver.counters["edges"])
         keys = pages.edge_keys[seen]
-        weights = pages.supply.weights[keys] if self._driver.feed.weighted else np.ones(len(keys))
+        weights = (
+            pages.buffer.weights[keys] if self._driver.session.weighted else np.ones(len(keys))
+        )
         ends = self._all_ids(pages.sources[seen]), self._all_ids(pages.targets[seen])
         edges = zip(*ends, weights.tolist(), strict=True)
         self._edges += [edge for edge in edges if Anonym not in map(type, edge)]
@@ -127,7 +129,7 @@ class Crawler:
 
     def _named(self, indices: Array) -> list[Any]:
         ids = self._all_ids(indices)
-        return [n for n in ids if type(n) is not Anonym] if self._driver.feed.opted_out else ids
+        return [n for n in ids if type(n) is not Anonym] if self._driver.session.opted_out else ids
 
     def _all_ids(self, indices: Array) -> list[Any]:
         self._catch_up()
@@ -135,18 +137,20 @@ class Crawler:
 
     def _catch_up(self) -> None:
         driver, known = self._driver, len(self._ids)
-        if known < driver.meter["nodes"]:
-            self._ids += driver.feed.ids(driver.pages.keys[known : driver.meter["nodes"]])
+        if known < driver.counters["nodes"]:
+            self._ids += driver.session.ids(driver.pages.keys[known : driver.counters["nodes"]])
             self._indices.update(
                 (node, index) for index, node in enumerate(self._ids[known:], known)
             )
 
     def _stop_if_idle(self) -> None:
-        meter = self._driver.meter
-        spent = int(meter["calls"] + meter["steps"] * meter["endless"])
+        counters = self._driver.counters
+        spent = int(counters["calls"] + counters["steps"] * counters["endless"])
         if spent != self._spent:
             self._spent, self._free_steps = spent, 0
-        elif meter["settled"] == meter["nodes"] and self._free_steps > 10 * meter["slots"]:
+        elif (
+            counters["finalized"] == counters["nodes"] and self._free_steps > 10 * counters["slots"]
+        ):
             raise Stop("exhausted")
         elif self._free_steps >= MAX_FREE_STEPS:
             raise Stop("stalled")

@@ -9,11 +9,11 @@ import numpy as np
 
 from netsonde.crawl import steps
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Room, allocate, carried_over
+from netsonde.pages.arrays import Capacity, Pages, allocate, carried_over
 from netsonde.pages.budget import MAX_FREE_STEPS, MAX_STEPS
-from netsonde.pages.supply import Array
-from netsonde.sources.base import Feed, Source, Spent, Stop, Terms, new_meter
-from netsonde.sources.tape import Tape
+from netsonde.pages.buffer import Array
+from netsonde.sources.base import Session, SessionConfig, Source, Spent, Stop, new_counters
+from netsonde.sources.response_log import ResponseLog
 from netsonde.strategies.base import Compiled, Strategy
 
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -50,41 +50,45 @@ class Driver:
     def __init__(
         self,
         source: Source,
-        terms: Terms,
+        config: SessionConfig,
         strategy: Strategy,
         progress: Callable[[Progress], None] | None = None,
-        feed: Feed | None = None,
+        session: Session | None = None,
     ) -> None:
-        self.source, self.terms, self.strategy = source, terms, strategy
-        self.budget, self.sides = terms.budget, terms.sides
-        self.feed = feed or source.open(terms) or Tape(source, terms, source.line(terms))
-        self.meter = new_meter(source, terms, self.feed)
+        self.source, self.config, self.strategy = source, config, strategy
+        self.budget, self.sides = config.budget, config.sides
+        self.session = (
+            session or source.open(config) or ResponseLog(source, config, source.connection(config))
+        )
+        self.counters = new_counters(source, config, self.session)
         self.allocate()
-        if self.feed.line and progress:
-            self.feed.line.on_wait = self._report
+        if self.session.connection and progress:
+            self.session.connection.on_wait = self._report
         self.starts: Array = np.empty(0, np.int64)
         self.state: Any = None
         self.top_up: Callable[[Driver], bool] | None = None
-        """Asked when the meter's calls are spent. True if it has granted more."""
+        """Asked when the counters' calls are spent. True if it has granted more."""
         self.rounds: list[Rounds] = []
         self._progress = progress
         self._paused_at = self._reported_at = time.monotonic()
         self._steps_between_pauses = 256
 
     def allocate(self) -> None:
-        self._room = self.feed.room._replace(steps=self.budget.steps or self.feed.room.steps)
-        self.pages = allocate(self.meter, self.feed.supply, self._room)
+        self._capacity = self.session.capacity._replace(
+            steps=self.budget.steps or self.session.capacity.steps
+        )
+        self.pages = allocate(self.counters, self.session.buffer, self._capacity)
 
     @property
     def spent(self) -> Spent:
-        if self.source.live and self.feed.line:
-            return self.feed.line.spent
-        return Spent(self.source.api.seconds_for(int(self.meter["calls"])))
+        if self.source.live and self.session.connection:
+            return self.session.connection.spent
+        return Spent(self.source.api.seconds_for(int(self.counters["calls"])))
 
     def answer(self) -> bool:
-        """Have the source supply what the meter asks for. False if there is nothing to draw."""
-        answered = self.feed.answer(self.pages)
-        self.pages = Pages(self.meter, self.feed.supply, *self.pages[2:])
+        """Have the source answer the request in the counters. False if there is nothing to draw."""
+        answered = self.session.answer(self.pages)
+        self.pages = Pages(self.counters, self.session.buffer, *self.pages[2:])
         return answered
 
     def is_replaying(self) -> bool:
@@ -98,44 +102,46 @@ class Driver:
     def run_strategy(self) -> None:
         strategy = self.strategy
         assert isinstance(strategy, Compiled)
-        self.state = strategy.state(self.starts, self._room)
+        self.state = strategy.state(self.starts, self._capacity)
         self.until_done(lambda: strategy.kernel(self.pages, self.state))
 
     def discover(self, key: int) -> int:
         """The index of a node that the user named."""
-        self.pages = self.pages._replace(supply=self.feed.supply)
-        if self.meter["nodes"] == self._room.nodes:
-            self._make_room(1)
+        self.pages = self.pages._replace(buffer=self.session.buffer)
+        if self.counters["nodes"] == self._capacity.nodes:
+            self._grow(1)
         return steps.index_for(self.pages, key)
 
     def until_done(self, attempt: Callable[[], object]) -> None:
-        meter = self.meter
+        counters = self.counters
         while True:
-            meter["halt"] = codes.DONE
+            counters["halt"] = codes.DONE
             attempt()
-            halt = meter["halt"]
+            halt = counters["halt"]
             if halt == codes.DONE:
                 return
             if halt == codes.BUDGET:
                 if not (self.top_up and self.top_up(self)):
                     raise Stop("budget")
             elif halt == codes.FULL:
-                self._make_room(int(meter["wanted"]))
+                self._grow(int(counters["wanted"]))
             elif halt == codes.PAUSE:
                 self._pause()
             elif not self.answer():
                 raise Stop("exhausted")
             self._report()
 
-    def _make_room(self, wanted: int) -> None:
+    def _grow(self, wanted: int) -> None:
         sizes = []
-        for name, size in self._room._asdict().items():
-            needed = int(self.meter[name]) + (1 if name in ("calls", "steps") else wanted)
+        for name, size in self._capacity._asdict().items():
+            needed = int(self.counters[name]) + (1 if name in ("calls", "steps") else wanted)
             sizes.append(2 * needed if needed > size else size)
-        self._room = Room(*sizes)
-        pages = carried_over(self.pages, allocate(self.meter, self.feed.supply, self._room))
+        self._capacity = Capacity(*sizes)
+        pages = carried_over(
+            self.pages, allocate(self.counters, self.session.buffer, self._capacity)
+        )
         if isinstance(self.strategy, Compiled) and self.state is not None:
-            self.state = carried_over(self.state, self.strategy.state(self.starts, self._room))
+            self.state = carried_over(self.state, self.strategy.state(self.starts, self._capacity))
         self.pages = pages
 
     def _pause(self) -> None:
@@ -144,14 +150,14 @@ class Driver:
         Where a crawl ends must not depend on the clock. So the pauses that can end it fall on
         steps fixed by the crawl itself; the others only let reports and Ctrl-C through.
         """
-        taken = int(self.meter["steps"])
+        taken = int(self.counters["steps"])
         next_round = min([MAX_STEPS, *(each.catch_up(self) for each in self.rounds)])
         if taken == self.budget.steps:
             raise Stop("budget")
         if taken == MAX_STEPS:
             raise Stop("stalled")
-        if taken == self._room.steps:
-            self._make_room(0)
+        if taken == self._capacity.steps:
+            self._grow(0)
         now = time.monotonic()
         if now - self._paused_at < _SECONDS_BETWEEN_REPORTS / 4:
             self._steps_between_pauses = min(4 * self._steps_between_pauses, MAX_STEPS)
@@ -160,18 +166,18 @@ class Driver:
         self._paused_at = now
         limits = [
             next_round,
-            self._room.steps,
+            self._capacity.steps,
             self.budget.steps or MAX_STEPS,
             taken + self._steps_between_pauses,
         ]
-        if not self.meter["endless"]:
+        if not self.counters["endless"]:
             limits.append(self._check_free_steps(taken))
-        self.meter["pause_at_step"] = min(limits)
+        self.counters["pause_at_step"] = min(limits)
 
     def _check_free_steps(self, taken: int) -> int:
         """Stop a walk that finds nothing new. Gives the step at which to look again."""
-        paid_at = int(self.meter["paid_at_step"])
-        free, interval = taken - paid_at, 10_000 + int(self.meter["slots"])
+        paid_at = int(self.counters["paid_at_step"])
+        free, interval = taken - paid_at, 10_000 + int(self.counters["slots"])
         if free and (free % interval == 0 or free == MAX_FREE_STEPS):
             strategy = self.strategy
             origins = strategy.origins(self.state) if isinstance(strategy, Compiled) else None
@@ -186,7 +192,7 @@ class Driver:
             return
         self._reported_at, seconds = time.monotonic(), self.spent.seconds
         explored, nodes, edges, calls, steps = (
-            int(self.meter[name]) for name in ("explored", "nodes", "edges", "calls", "steps")
+            int(self.counters[name]) for name in ("explored", "nodes", "edges", "calls", "steps")
         )
         spent = {"seconds": seconds, "calls": calls, "nodes": explored, "steps": steps}
         limits = {name: limit for name in spent if (limit := getattr(self.budget, name))}
@@ -198,7 +204,7 @@ class Driver:
 
 
 def _can_find_more(pages: Pages, origins: Array) -> bool:
-    count = int(pages.meter["nodes"])
+    count = int(pages.counters["nodes"])
     return steps.reaches_open_node(
         pages, np.unique(origins), np.zeros(count, bool), np.empty(count, np.int64)
     )

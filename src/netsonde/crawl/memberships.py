@@ -9,7 +9,7 @@ from netsonde.pages.arrays import Pages
 
 def memberships_seen(pages: Pages) -> pl.DataFrame:
     """The indices of each `user` and `group`, once, in the order they were first shown."""
-    calls = pages.calls[: pages.meter["calls"]]
+    calls = pages.calls[: pages.counters["calls"]]
     calls = calls[(calls["kind"] == codes.LIST) & (calls["side"] >= codes.GROUPS)]
     sizes = calls["size"].astype(np.int64)
     slots = np.arange(sizes.sum()) + (calls["start"] - (sizes.cumsum() - sizes)).repeat(sizes)

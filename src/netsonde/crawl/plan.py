@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from netsonde import checks
-from netsonde.crawl.follow_up import FollowUp
+from netsonde.crawl.pair_sampling import PairPlan
 from netsonde.designs.base import Design
 from netsonde.designs.walks import UserWalkDesign
 from netsonde.errors import InputError
 from netsonde.pages.budget import Budget
-from netsonde.sources.base import Source, Terms
+from netsonde.sources.base import SessionConfig, Source
 from netsonde.sources.scope import Scope, Within
 from netsonde.strategies import registry
 from netsonde.strategies.base import Strategy, UserStrategy
@@ -33,7 +33,7 @@ class Plan:
     max_list: int | None
     direction: str
     within: Within | None = None
-    follow_up: FollowUp | None = None
+    pair_plan: PairPlan | None = None
     enough: Callable[[Any], bool] | None = None
     profiles: bool = False
     """Whether it looks up the profile of each node whose lists it reads."""
@@ -66,11 +66,11 @@ class Plan:
     def objection(self, directed: bool) -> str | None:
         return objection_to(self.design, self.method, directed and self.direction != "both")
 
-    def terms(self, source: Source, segment: int = 0) -> Terms:
+    def config(self, source: Source, segment: int = 0) -> SessionConfig:
         # The strategy's draws and the source's are apart, so the source cannot change its choices.
         rng = np.random.default_rng([self.seed, segment] if segment else self.seed)
         strategy_seed, user_seed = rng.integers(0, 2**63, 2).tolist()
-        return Terms(
+        return SessionConfig(
             rng,
             strategy_seed,
             user_seed,

@@ -9,7 +9,7 @@ import numpy as np
 
 from netsonde.crawl import steps, store
 from netsonde.crawl.driver import Driver
-from netsonde.crawl.follow_up import FollowUp
+from netsonde.crawl.pair_sampling import PairPlan
 from netsonde.crawl.plan import Plan, design_of, user_design
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
@@ -19,13 +19,13 @@ from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.pages.api import Api
 from netsonde.pages.budget import UNLIMITED, Budget
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import Page, Request
-from netsonde.pages.supply import Array
-from netsonde.sources.base import Line, Source, Spent, Stop, Terms
+from netsonde.sources.base import Connection, SessionConfig, Source, Spent, Stop
 from netsonde.sources.entries import KEY
+from netsonde.sources.response_log import ResponseLog
 from netsonde.sources.schema import Schema
 from netsonde.sources.services import stored_schema
-from netsonde.sources.tape import Tape
 from netsonde.strategies import registry
 from netsonde.strategies.base import UserStrategy
 
@@ -33,7 +33,7 @@ PLAN_SETTINGS = "method", "options", "seed", "max_list", "direction"
 """The fields of a `Plan` that a store keeps as they are."""
 
 
-class _NoLine(Line):
+class _NoConnection(Connection):
     def __init__(self) -> None:
         self._spent = Spent()
 
@@ -61,8 +61,8 @@ class _Stored(Source):
     def schema(self) -> Schema:
         return stored_schema(self.described_as)
 
-    def line(self, terms: Terms) -> Line:
-        return _NoLine()
+    def connection(self, config: SessionConfig) -> Connection:
+        return _NoConnection()
 
 
 def open_crawl(path: str | os.PathLike[str]) -> Crawl:
@@ -86,11 +86,11 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
 
 
 def stored_plan(settings: dict[str, Any]) -> Plan:
-    follow_up, own = settings.get("follow_up"), settings["own_method"]
+    pair_plan, own = settings.get("follow_up"), settings["own_method"]
     return Plan(
         **{name: settings[name] for name in PLAN_SETTINGS},
         budget=Budget(**settings["budget"]),
-        follow_up=FollowUp(**follow_up) if follow_up else None,
+        pair_plan=PairPlan(**pair_plan) if pair_plan else None,
         profiles=settings.get("profiles", False),
         strategy=UserStrategy(settings["whole_lists_only"]),
         design=user_design(settings.get("stationary"))
@@ -100,11 +100,11 @@ def stored_plan(settings: dict[str, Any]) -> Plan:
 
 
 def load(driver: Driver, contents: Contents) -> None:
-    """Put the stored replies on the driver's tape, not yet paid for."""
-    tape = driver.feed
-    assert isinstance(tape, Tape)
-    tape.load(contents.entries)
-    spent = tape.line.spent
+    """Put the stored replies in the driver's log, not yet paid for."""
+    responses = driver.session
+    assert isinstance(responses, ResponseLog)
+    responses.load(contents.entries)
+    spent = responses.connection.spent
     spent.seconds, spent.failures, spent.extra_calls = contents.settings["spent"]
     driver.allocate()
 
@@ -112,14 +112,14 @@ def load(driver: Driver, contents: Contents) -> None:
 def play(driver: Driver, start: list[Any] | None, pages: int) -> None:
     """Take the first pages in their stored order, whatever the budget."""
     for node in start or ():
-        driver.discover(driver.feed.key_of(node))
-    limits = {name: driver.meter[name] for name in ("max_calls", "max_explored")}
+        driver.discover(driver.session.key_of(node))
+    limits = {name: driver.counters[name] for name in ("max_calls", "max_explored")}
     for name in limits:
-        driver.meter[name] = UNLIMITED
+        driver.counters[name] = UNLIMITED
     if pages:
         driver.run(steps.play_back, pages)
     for name, limit in limits.items():
-        driver.meter[name] = limit
+        driver.counters[name] = limit
 
 
 def play_all(driver: Driver, contents: Contents) -> None:
@@ -127,11 +127,11 @@ def play_all(driver: Driver, contents: Contents) -> None:
     play(driver, contents.settings["start"], len(contents.steps))
     keys, walkers, notes = stored_trace(contents, with_tail=True)
     driver.pages = driver.pages._replace(
-        trace=driver.pages.supply.index_of[keys] - 1, walkers=walkers, notes=notes
+        trace=driver.pages.buffer.index_of[keys] - 1, walkers=walkers, notes=notes
     )
-    driver.meter["steps"] = len(keys)
+    driver.counters["steps"] = len(keys)
     driver.starts = np.array(
-        [driver.discover(driver.feed.key_of(n)) for n in contents.settings["starts"]], int
+        [driver.discover(driver.session.key_of(n)) for n in contents.settings["starts"]], int
     )
 
 
@@ -160,7 +160,7 @@ def _driver(contents: Contents, plan: Plan) -> Driver:
     settings = contents.settings
     api, groups = Api(**settings["api"]), "groups" in settings
     source = _Stored(settings["source"], api, settings["directed"], settings["live"], groups)
-    driver = Driver(source, plan.terms(source, max(len(contents.segments) - 1, 0)), plan.strategy)
+    driver = Driver(source, plan.config(source, max(len(contents.segments) - 1, 0)), plan.strategy)
     load(driver, contents)
     return driver
 

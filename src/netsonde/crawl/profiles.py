@@ -13,7 +13,7 @@ from netsonde.crawl import steps
 from netsonde.crawl.driver import Driver
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 def _rounds(batch: int) -> Iterator[int]:
@@ -33,7 +33,7 @@ class ProfileReader:
         self._due = next(self._rounds)
 
     def catch_up(self, driver: Driver) -> int:
-        if self._due <= driver.meter["steps"]:
+        if self._due <= driver.counters["steps"]:
             self.read(driver)
             self._due = next(self._rounds)
         return self._due
@@ -42,7 +42,7 @@ class ProfileReader:
         """Look up the nodes whose lists were begun since the last round."""
         if not driver.is_replaying():
             read_profiles(driver, _read_since(driver.pages, self._calls_done))
-            self._calls_done = int(driver.meter["calls"])
+            self._calls_done = int(driver.counters["calls"])
 
 
 def read_profiles(driver: Driver, nodes: Array) -> None:
@@ -56,12 +56,12 @@ def profiled_steps(pages: Pages, taken: int) -> int:
     """How many of the steps taken came before the last round that was finished."""
     if not len(_unprofiled(pages, _read_since(pages, 0))):
         return taken
-    rounds = _rounds(int(pages.meter["lookup_batch"]))
+    rounds = _rounds(int(pages.counters["lookup_batch"]))
     return max(takewhile(lambda step: step < taken, rounds), default=0)
 
 
 def _read_since(pages: Pages, first_call: int) -> Array:
-    calls = pages.calls[first_call : pages.meter["calls"]]
+    calls = pages.calls[first_call : pages.counters["calls"]]
     return np.unique(calls["node"][(calls["kind"] == codes.LIST) & (calls["side"] < codes.GROUPS)])
 
 

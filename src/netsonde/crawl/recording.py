@@ -28,11 +28,11 @@ from netsonde.crawl.store import Contents, Store, check_new
 from netsonde.errors import InputError, NetsondeError, SourceError, StoreError
 from netsonde.pages import codes
 from netsonde.pages.budget import Budget
-from netsonde.pages.supply import Array
-from netsonde.sources.base import Line, Source, Stop
+from netsonde.pages.buffer import Array
+from netsonde.sources.base import Connection, Source, Stop
 from netsonde.sources.entries import KEY, to_json
+from netsonde.sources.response_log import ResponseLog
 from netsonde.sources.scope import as_plain
-from netsonde.sources.tape import Tape
 from netsonde.strategies.registry import IN_PYTHON, stationary_of
 from netsonde.version import __version__
 
@@ -49,11 +49,11 @@ class _Recorder(Driver):
     steps_stored = 0
 
     def __init__(
-        self, source: Source, plan: Plan, segment: int, progress: OnProgress, line: Line
+        self, source: Source, plan: Plan, segment: int, progress: OnProgress, connection: Connection
     ) -> None:
-        terms = plan.terms(source, segment)
-        self.tape = Tape(source, terms, line)
-        super().__init__(source, terms, plan.strategy, progress, self.tape)
+        config = plan.config(source, segment)
+        self.responses = ResponseLog(source, config, connection)
+        super().__init__(source, config, plan.strategy, progress, self.responses)
 
     def answer(self) -> bool:
         if self._take_stored_profiles():
@@ -62,33 +62,33 @@ class _Recorder(Driver):
             raise Stop("departed")
         if not super().answer():
             return False
-        assert self.tape.latest is not None
-        calls = int(self.meter["calls"])
-        steps, spent = self.new_steps(), self.tape.line.spent
+        assert self.responses.latest is not None
+        calls = int(self.counters["calls"])
+        steps, spent = self.new_steps(), self.responses.connection.spent
         row = (
-            *self.tape.latest.encoded(),
+            *self.responses.latest.encoded(),
             *steps,
             time.time(),
             spent.seconds,
             spent.failures,
             spent.extra_calls,
         )
-        if erased := self.tape.accounts.erased:
-            self.store.erase(erased, self.tape.ids(np.array(erased)))
+        if erased := self.responses.accounts.erased:
+            self.store.erase(erased, self.responses.ids(np.array(erased)))
             erased.clear()
         self.store.add_page((calls, *row))
-        self.steps_stored = int(self.meter["steps"])
+        self.steps_stored = int(self.counters["steps"])
         return True
 
     def is_replaying(self) -> bool:
         self._take_stored_profiles()
-        return self.meter["calls"] < len(self.tape.supply.replies) or (
-            self.stored is not None and self.meter["steps"] < len(self.stored)
+        return self.counters["calls"] < len(self.responses.buffer.replies) or (
+            self.stored is not None and self.counters["steps"] < len(self.stored)
         )
 
     def _take_stored_profiles(self) -> bool:
-        """Take the look-ups that are next on the tape and are not the strategy's, if any."""
-        kinds, first = self.tape.supply.replies["kind"], int(self.meter["calls"])
+        """Take the look-ups that are next in the log and are not the strategy's, if any."""
+        kinds, first = self.responses.buffer.replies["kind"], int(self.counters["calls"])
         stop = first
         while stop < len(kinds) and kinds[stop] == codes.PROFILES:
             stop += 1
@@ -99,8 +99,8 @@ class _Recorder(Driver):
     def on_stored_path(self) -> bool:
         if self.stored is not None:
             keys = self.stored
-            taken = self.pages.keys[self.pages.trace[: min(len(keys), self.meter["steps"])]]
-            if self.meter["calls"] < len(self.tape.supply.replies) or not np.array_equal(
+            taken = self.pages.keys[self.pages.trace[: min(len(keys), self.counters["steps"])]]
+            if self.counters["calls"] < len(self.responses.buffer.replies) or not np.array_equal(
                 taken, keys
             ):
                 return False
@@ -109,7 +109,7 @@ class _Recorder(Driver):
 
     def new_steps(self) -> list[bytes | None]:
         """Their keys, walkers and notes. Nothing is stored of those that are all zero."""
-        pages, new = self.pages, slice(self.steps_stored, self.meter["steps"])
+        pages, new = self.pages, slice(self.steps_stored, self.counters["steps"])
         keys, *details = (
             column.astype(KEY, copy=False).tobytes()
             for column in (pages.keys.take(pages.trace[new]), pages.walkers[new], pages.notes[new])
@@ -124,8 +124,8 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
         raise InputError(f"A crawl by {plan.method} cannot be stored. Its seed repeats it.")
     if json.loads(to_json(plan.options)) != plan.options:
         raise InputError("A store can keep only options that are numbers, text, lists or dicts.")
-    with source.line(plan.terms(source)) as line:
-        driver = _Recorder(source, plan, 0, progress, line)
+    with source.connection(plan.config(source)) as connection:
+        driver = _Recorder(source, plan, 0, progress, connection)
         ids = _starts(driver, start)
         if not all(type(node) in (str, int) for node in ids or ()):
             raise InputError("A store can keep only ids that are text or whole numbers.")
@@ -142,30 +142,30 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "budget": asdict(plan.budget),
             "within": within,
             "profiles": plan.profiles,
-            "follow_up": plan.follow_up and plan.follow_up.settings(),
+            "follow_up": plan.pair_plan and plan.pair_plan.settings(),
             "own_method": plan.function is not None and plan.method not in IN_PYTHON,
             "stationary": plan.function and stationary_of(plan.function),
             "own_within": plan.within is not None and within is None,
             "whole_lists_only": plan.strategy.whole_lists_only,
             "start": ids,
-            "start_attributes": [driver.tape.attributes_of(node) for node in ids or ()],
+            "start_attributes": [driver.responses.attributes_of(node) for node in ids or ()],
             "starts": [],
-            "spent": astuple(line.spent),
+            "spent": astuple(connection.spent),
             "pseudonym_key": secrets.token_hex(32),
             "stop_reason": None,
         }
-    with Store(path, settings) as store, line:
+    with Store(path, settings) as store, connection:
         if source.live:
             _log.info("Storing the crawl in %s.", path)
-        return go_on(store, store.contents(), source, plan, progress, line)
+        return go_on(store, store.contents(), source, plan, progress, connection)
 
 
 def _starts(driver: _Recorder, start: object) -> list[Hashable] | None:
     if not (wanted := driver.strategy.random_starts(driver.source)):
         return None
     try:
-        given = None if start is None else listed_ids(start, driver.feed)
-        ids = driver.tape.line.starts(given, wanted)
+        given = None if start is None else listed_ids(start, driver.session)
+        ids = driver.responses.connection.starts(given, wanted)
     except Stop:
         raise InputError("The time budget would end before the rate limit lets it begin.") from None
     if ids is None and not driver.source.api.random_nodes:
@@ -179,12 +179,12 @@ def go_on(
     source: Source,
     plan: Plan,
     progress: OnProgress,
-    line: Line,
+    connection: Connection,
     skip: bool = False,
 ) -> Crawl:
     settings, version = contents.settings, plan.strategy.version
     fresh = not contents.segments or contents.segments[-1].strategy_version != version
-    line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), skip)
+    connection.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), skip)
     while True:
         if fresh and contents.segments and _is_spent(contents, source, plan):
             # A new segment would replace the trace, and could not get far.
@@ -199,7 +199,7 @@ def go_on(
             store.add_segment(len(contents.steps), version)
             store.put(options=plan.options)
             contents = store.contents()
-        driver = _Recorder(source, plan, len(contents.segments) - 1, progress, line)
+        driver = _Recorder(source, plan, len(contents.segments) - 1, progress, connection)
         reason = _run_segment(driver, store, contents, plan)
         if reason != "departed":
             break
@@ -222,7 +222,7 @@ def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan
     try:
         playback.load(driver, contents)
         if not contents.steps:
-            driver.tape.describe(
+            driver.responses.describe(
                 dict(zip(start or (), contents.settings["start_attributes"], strict=True))
             )
         playback.play(driver, start, contents.segments[-1].first_page)
@@ -246,13 +246,18 @@ def _run_segment(driver: _Recorder, store: Store, contents: Contents, plan: Plan
 
 
 def add_profiles(
-    store: Store, contents: Contents, source: Source, plan: Plan, progress: OnProgress, line: Line
+    store: Store,
+    contents: Contents,
+    source: Source,
+    plan: Plan,
+    progress: OnProgress,
+    connection: Connection,
 ) -> Crawl:
     """Look up the profiles that a stored crawl lacks. Its strategy does not run."""
     settings = contents.settings
-    line.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), False)
+    connection.take_over(settings.get("holds", {}), lambda holds: store.put(holds=holds), False)
     plan.budget = Budget()
-    driver = _Recorder(source, plan, max(len(contents.segments) - 1, 0), progress, line)
+    driver = _Recorder(source, plan, max(len(contents.segments) - 1, 0), progress, connection)
     playback.load(driver, contents)
     playback.play_all(driver, contents)
     # The first new page carries the steps that came after the last old one.
@@ -271,7 +276,7 @@ def _note_stop(driver: _Recorder, reason: str) -> None:
     if reason == "departed":
         return
     if driver.stored is None and reason != "interrupted":
-        driver.store.put_tail(int(driver.meter["calls"]), driver.new_steps())
-    starts = driver.feed.ids(driver.pages.keys[driver.starts])
+        driver.store.put_tail(int(driver.counters["calls"]), driver.new_steps())
+    starts = driver.session.ids(driver.pages.keys[driver.starts])
     found = {"starts": starts} if starts else {}
-    driver.store.put(stop_reason=reason, spent=astuple(driver.tape.line.spent), **found)
+    driver.store.put(stop_reason=reason, spent=astuple(driver.responses.connection.spent), **found)

@@ -14,8 +14,8 @@ import polars as pl
 
 from netsonde import checks
 from netsonde.crawl.driver import Driver
-from netsonde.crawl.follow_up import ALL_PROBES, PROBES, Follower, FollowUp, Network
 from netsonde.crawl.memberships import memberships_seen
+from netsonde.crawl.pair_sampling import ALL_PROBES, PROBES, Network, PairPlan, PairSampler
 from netsonde.crawl.plan import Plan
 from netsonde.crawl.profiles import profiled_steps
 from netsonde.designs.advice import advice, refuse_biased
@@ -26,8 +26,8 @@ from netsonde.graph.core import Graph
 from netsonde.graph.ids import id_column, ids_at
 from netsonde.graph.pseudonyms import pseudonymized
 from netsonde.pages import codes
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import LISTS, SIDES, Request
-from netsonde.pages.supply import Array
 from netsonde.sources.simulator import Simulator
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Crawl:
         store: Path | None = None,
         contents: "Contents | None" = None,
     ) -> None:
-        self._driver, self._pages, self._meter = driver, driver.pages, driver.meter
+        self._driver, self._pages, self._counters = driver, driver.pages, driver.counters
         self._stored = contents
         self.method = plan.method
         self.options = plan.options
@@ -60,23 +60,23 @@ class Crawl:
         self.store = store
         """The path of its store, if it has one."""
         self.api = driver.source.api
-        self.calls = int(self._meter["calls"])
+        self.calls = int(self._counters["calls"])
         self.seconds, self.failures, self.extra_calls = astuple(driver.spent)
-        self.opted_out = driver.feed.opted_out
+        self.opted_out = driver.session.opted_out
         """How many accounts were left out because they asked for that."""
         self.view, self.design = view_of(driver, plan), plan.design
         self.objection = plan.objection(driver.source.directed)
         self.supports_estimates = not self.objection
-        self.within, self.follow_up = plan.within, plan.follow_up
+        self.within, self.pair_plan = plan.within, plan.pair_plan
         self.select: Callable[[Graph], Graph] | None = None
-        self.steps = int(self._meter["steps"])
-        self.num_explored = int(self._meter["explored"])
+        self.steps = int(self._counters["steps"])
+        self.num_explored = int(self._counters["explored"])
         self.profiles = plan.profiles
         """Whether it looks up the profile of each node that it reads."""
-        self.num_nodes = int(self._meter["nodes"])
+        self.num_nodes = int(self._counters["nodes"])
         """Explored and discovered alike."""
-        self.num_edges = int(self._meter["edges"])
-        self._named = named = driver.feed.named(self.view.keys)
+        self.num_edges = int(self._counters["edges"])
+        self._named = named = driver.session.named(self.view.keys)
         if named is not None:
             ends = (end[: self.num_edges] for end in (driver.pages.sources, driver.pages.targets))
             self.num_nodes = int(named.sum())
@@ -90,16 +90,16 @@ class Crawl:
     @cached_property
     def _seen(self) -> Graph:
         """The sample with a row for every index, and so with those who opted out."""
-        pages, feed, edges = self._pages, self._driver.feed, slice(self._meter["edges"])
+        pages, session, edges = self._pages, self._driver.session, slice(self._counters["edges"])
         source = self._driver.source
         whole = source.graph if isinstance(source, Simulator) else None
         return Graph(
-            feed.node_table(self.view.keys),
+            session.node_table(self.view.keys),
             pages.sources[edges].view(np.int32),
             pages.targets[edges].view(np.int32),
-            pages.supply.weights[pages.edge_keys[edges]] if feed.weighted else None,
+            pages.buffer.weights[pages.edge_keys[edges]] if session.weighted else None,
             directed=source.directed,
-            edge_attributes=feed.edge_table(pages.edge_keys[edges]),
+            edge_attributes=session.edge_table(pages.edge_keys[edges]),
             merged=whole is not None and whole.merged,
             weights_from=None if whole is None else whole.weights_from,
         )
@@ -132,7 +132,7 @@ class Crawl:
     @cached_property
     def explored(self) -> list[Any]:
         """The ids whose whole list was read, in that order."""
-        return self.view.ids(self._pages.explored[: self._meter["explored"]])
+        return self.view.ids(self._pages.explored[: self._counters["explored"]])
 
     @cached_property
     def partial(self) -> list[Any]:
@@ -220,7 +220,7 @@ class Crawl:
     @cached_property
     def requests(self) -> list[Request]:
         """Every call made, in order, without cursors."""
-        ids, requests = self._driver.feed.ids(self.view.keys), []
+        ids, requests = self._driver.session.ids(self.view.keys), []
         calls = self._pages.calls[: self.calls][["kind", "node", "side", "number", "start", "size"]]
         for kind, node, side, number, start, size in calls.tolist():
             if kind == codes.LIST:
@@ -276,24 +276,24 @@ class Crawl:
             graph = pseudonymized(graph, key.encode(), kept + [column.name for column in status])
         return graph.write(path)
 
-    def pair_sampler(self, wanted: FollowUp) -> Follower | None:
+    def pair_sampler(self, wanted: PairPlan) -> PairSampler | None:
         """The pairs of that kind along the trace, or None if the crawl did not read enough."""
-        driver, planned = self._driver, self.follow_up
-        if wanted.measure == PROBES and planned == FollowUp(wanted.pairs, ALL_PROBES):
-            wanted = FollowUp(wanted.pairs, ALL_PROBES)
+        driver, planned = self._driver, self.pair_plan
+        if wanted.measure == PROBES and planned == PairPlan(wanted.pairs, ALL_PROBES):
+            wanted = PairPlan(wanted.pairs, ALL_PROBES)
         paid = wanted == planned
-        ran = next((each for each in driver.rounds if isinstance(each, Follower)), None)
+        ran = next((each for each in driver.rounds if isinstance(each, PairSampler)), None)
         if paid and ran:
-            if ran.follow_up.function is wanted.function:
+            if ran.pair_plan.function is wanted.function:
                 return ran
             paid = wanted.measure != "<lambda>()"  # the one name that two functions often share
         if paid and planned:
             wanted = replace(wanted, spacing=planned.spacing)
         assert self.design is not None
-        follower = Follower(driver, self.design, wanted)
-        follower.take_unpaid(driver, in_rounds=paid)
+        sampler = PairSampler(driver, self.design, wanted)
+        sampler.take_unpaid(driver, in_rounds=paid)
         # Those that happen to be at hand are the cheap ones, and no fair sample.
-        return follower if paid or follower.done >= self.steps // follower.stride else None
+        return sampler if paid or sampler.done >= self.steps // sampler.stride else None
 
     @property
     def source_name(self) -> str | None:
@@ -307,7 +307,7 @@ class Crawl:
 
     @cached_property
     def _group_ids(self) -> list[Any]:
-        return self._driver.feed.group_ids(self._pages.groups["key"][: self._meter["groups"]])
+        return self._driver.session.group_ids(self._pages.groups["key"][: self._counters["groups"]])
 
     @cached_property
     def _contents(self) -> "Contents":
@@ -341,7 +341,7 @@ class Crawl:
 
 
 def view_of(driver: Driver, plan: Plan) -> CrawlView:
-    parts = driver.pages, driver.source, driver.feed, driver.starts, driver.sides
+    parts = driver.pages, driver.source, driver.session, driver.starts, driver.sides
     return CrawlView(*parts, plan.max_list, plan.within, partial(Network, driver))
 
 

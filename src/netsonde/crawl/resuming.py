@@ -67,17 +67,17 @@ def resume(
                 raise InputError("only_profiles crawls no further, so it takes no budget.")
             if not source.api.lookup_batch:
                 raise InputError("This source has no look-ups.")
-            with source.line(replace(plan, budget=Budget()).terms(source)) as line:
-                return add_profiles(writer, contents, source, plan, progress, line)
+            with source.connection(replace(plan, budget=Budget()).config(source)) as opened:
+                return add_profiles(writer, contents, source, plan, progress, opened)
         for name, given in ("method", method), ("within", within):
             if settings[f"own_{name}"] and given is None:
                 raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
             if given is not None and not settings[f"own_{name}"] and given != settings[name]:
                 raise InputError(f"A crawl keeps its {name}. Start a new crawl to change it.")
-        if plan.follow_up and plan.follow_up.is_own:
+        if plan.pair_plan and plan.pair_plan.is_own:
             if statistic is None:
                 raise InputError("This crawl's statistic is your own code. Give statistic again.")
-            plan.follow_up = replace(plan.follow_up, function=statistic)
+            plan.pair_plan = replace(plan.pair_plan, function=statistic)
         plan.within = settings["within"] if within is None else within
         plan.take(method or plan.method, source)
         plan.budget.max_calls(source.api, source.live)
@@ -91,8 +91,8 @@ def resume(
             writer.add_segment(len(contents.steps), plan.strategy.version)
             writer.reopen_unreachable()
             contents = writer.contents()
-        with source.line(plan.terms(source)) as line:
-            return go_on(writer, contents, source, plan, progress, line, skip)
+        with source.connection(plan.config(source)) as opened:
+            return go_on(writer, contents, source, plan, progress, opened, skip)
 
 
 def _source(

@@ -120,7 +120,7 @@ def run_plan(
         path = _free_name(source) if store is None else Path(store).expanduser()
         return record(source, plan, start, path, progress)
 
-    driver = Driver(source, plan.terms(source), plan.strategy, progress)
+    driver = Driver(source, plan.config(source), plan.strategy, progress)
     try:
         return Crawl(driver, plan, run(driver, plan, start))
     except KeyboardInterrupt:

@@ -10,7 +10,7 @@ from netsonde.crawl import steps
 from netsonde.crawl.driver import Driver
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.sources.base import Feed
+from netsonde.sources.base import Session
 
 _MOST_DRAWS_A_START = 100
 _REFUSALS = {
@@ -33,7 +33,7 @@ def begin(driver: Driver, start: object) -> None:
     keys = (
         None
         if start is None
-        else [driver.feed.key_of(node) for node in listed_ids(start, driver.feed)]
+        else [driver.session.key_of(node) for node in listed_ids(start, driver.session)]
     )
     if not wanted:
         if keys:
@@ -41,9 +41,9 @@ def begin(driver: Driver, start: object) -> None:
                 "This method draws its own nodes: start is unused."
             )
         return
-    if driver.terms.uses_groups and len(set(keys or ())) > 1:
+    if driver.config.uses_groups and len(set(keys or ())) > 1:
         raise InputError("A walk through groups takes one start.")
-    if keys is None and (free := driver.feed.free_starts(wanted)) is not None:
+    if keys is None and (free := driver.session.free_starts(wanted)) is not None:
         keys = free.tolist()
     if keys is None:
         nodes = _drawn(driver, wanted)
@@ -53,15 +53,15 @@ def begin(driver: Driver, start: object) -> None:
             driver.run(steps.read_node, node)
         _check_refusals(driver, nodes)
     # Through groups, a walk can get away from a user who has no friend.
-    usable = [node for node in nodes if driver.terms.uses_groups or _usable(driver, node)]
+    usable = [node for node in nodes if driver.config.uses_groups or _usable(driver, node)]
     driver.starts = np.array(usable, np.int64)
 
 
-def listed_ids(start: Any, feed: Feed) -> list[Hashable]:
+def listed_ids(start: Any, session: Session) -> list[Hashable]:
     """One id or several. A tuple is one id if the source has a node like that."""
     if isinstance(start, str | bytes) or not isinstance(start, Iterable):
         return [start]
-    if isinstance(start, tuple | frozenset) and feed.has_node(start):
+    if isinstance(start, tuple | frozenset) and session.has_node(start):
         return [start]
     ids = list(start.tolist() if isinstance(start, np.ndarray) else start)
     if isinstance(start, set | frozenset):
@@ -77,7 +77,7 @@ def _drawn(driver: Driver, wanted: int) -> list[int]:
     nodes: list[int] = []
     for _ in range(_MOST_DRAWS_A_START * wanted):
         driver.run(steps.draw_node)
-        node = int(driver.pages.calls["node"][driver.meter["calls"] - 1])
+        node = int(driver.pages.calls["node"][driver.counters["calls"] - 1])
         driver.run(steps.read_node, node)
         nodes += [node] * _usable(driver, node)
         if len(nodes) == wanted:
@@ -97,7 +97,7 @@ def _refusals(driver: Driver) -> dict[int, str]:
 def _check_refusals(driver: Driver, nodes: list[int]) -> None:
     pages, refusals = driver.pages, _refusals(driver)
     refused = [
-        f"{driver.feed.ids(pages.keys[[node]])[0]!r} {refusals[status]}"
+        f"{driver.session.ids(pages.keys[[node]])[0]!r} {refusals[status]}"
         for node, status in zip(nodes, pages.nodes["status"][nodes].tolist(), strict=True)
         if status in refusals
     ]

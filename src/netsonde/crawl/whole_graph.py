@@ -18,6 +18,6 @@ def read_whole(
     """All that any crawl of a simulator could read. A node's index is its row in the graph."""
     plan = Plan("", {}, 0, Budget(), max_list, "both", within, strategy=UserStrategy(True))
     unpaged = source.behind(Api())
-    driver = Driver(unpaged, plan.terms(unpaged), plan.strategy)
+    driver = Driver(unpaged, plan.config(unpaged), plan.strategy)
     driver.run(steps.read_everything, source.graph.num_nodes)
     return view_of(driver, plan)

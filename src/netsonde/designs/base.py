@@ -15,7 +15,7 @@ from netsonde.designs.view import CrawlView
 from netsonde.designs.visits import Visits
 from netsonde.pages import codes
 from netsonde.pages.api import Api
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 TOWSLEY = (
     "Towsley, D., with Wang, P., Lui, J., Zhou, J. and Guan, X. Sampling Large Graphs: "
@@ -166,7 +166,7 @@ class Design:
 
     def is_census(self, view: CrawlView) -> bool:
         """Whether a crawl that has found nothing more has read all of the population."""
-        return self.from_start or view.is_settled
+        return self.from_start or view.is_finalized
 
     def census(self, view: CrawlView) -> Array:
         """The population of such a crawl. Drawing by degree finds only some isolated nodes."""

@@ -8,14 +8,17 @@ from netsonde.designs.base import Design, Needs
 from netsonde.designs.view import CrawlView
 from netsonde.designs.visits import Visits
 from netsonde.pages import codes
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _LEAST_GROUPS = 30
 
 
 def unreadable(view: CrawlView) -> tuple[int, int]:
     """How many users' lists of groups, and how many groups, could not be read whole."""
-    users, groups = view.pages.joined[: view.count], view.pages.groups[: view.pages.meter["groups"]]
+    users, groups = (
+        view.pages.joined[: view.count],
+        view.pages.groups[: view.pages.counters["groups"]],
+    )
     first, second = (int(np.sum(lists["status"] > codes.EXPLORED)) for lists in (users, groups))
     return first, second
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from netsonde.compiled import kernel, ones
+from netsonde.compiled import kernel, popcount
 from netsonde.designs.view import CrawlView
 from netsonde.graph.summary import component_labels
 from netsonde.pages import codes
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _LEAST_STEPS = 200
 _LEAST_STEPS_FROM_A_SHARED_START = 2000
@@ -69,5 +69,5 @@ def _count_returns(nodes: Array, stretches: Array, at_lag: Array) -> None:
     for lag in range(_STRETCHES):
         returns = 0
         for bits in stretches:
-            returns += ones(bits & (bits >> np.uint64(lag)))
+            returns += popcount(bits & (bits >> np.uint64(lag)))
         at_lag[lag] = returns

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import helper, inline, kernel, view, wide
+from netsonde.compiled import helper, inline, int64, kernel, view
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, fields
-from netsonde.pages.chance import GOLDEN, fraction, scramble
-from netsonde.pages.need import need_node, stated_degree
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_node, stated_degree
+from netsonde.pages.rng import GOLDEN, fraction, splitmix64
 
 # Where a step's pair of nodes comes from.
 PICKED = 0  # random entries of the visited node's lists, which must then be read
@@ -61,10 +61,10 @@ def draw_pairs(pages: Pages, state: Pairing, stop: int) -> None:
     rule = state.rule
     while rule.done < stop:
         pair, step = rule.done, (rule.done + 1) * rule.stride - 1
-        here, last = wide(pages.trace[step]), state.last[pages.walkers[step]]
+        here, last = int64(pages.trace[step]), state.last[pages.walkers[step]]
         if rule.jumps and pages.notes[step] & codes.JUMPED:
             last[:] = codes.UNKNOWN
-        key = scramble(rule.seed + GOLDEN * np.uint64(step))
+        key = splitmix64(rule.seed + GOLDEN * np.uint64(step))
         if rule.hops == 0:
             first, second, odds = _any_pair(pages, state, step, key)
         elif rule.source == PICKED:
@@ -109,22 +109,22 @@ def _any_pair(pages: Pages, state: Pairing, step: int, key: np.uint64) -> tuple[
     state.earlier[state.rule.done] = earlier
     if state.rule.done < state.rule.lead:
         return NOBODY, NOBODY, 0.0
-    return wide(pages.trace[step]), wide(pages.trace[earlier]), 1.0
+    return int64(pages.trace[step]), int64(pages.trace[earlier]), 1.0
 
 
 @inline
 def _picked(pages: Pages, here: int, hops: int, key: np.uint64) -> tuple[int, int, float]:
     node = pages.nodes[here]
-    degree = wide(node.size)
+    degree = int64(node.size)
     if node.status != codes.EXPLORED or degree < hops:
         return NOBODY, NOBODY, 0.0
     entry = int(fraction(key) * degree)
-    neighbor = wide(pages.slots[node.start + entry])
+    neighbor = int64(pages.slots[node.start + entry])
     if hops == 1:
         return here, neighbor, float(degree)
-    other = int(fraction(scramble(key)) * (degree - 1))
+    other = int(fraction(splitmix64(key)) * (degree - 1))
     other += other >= entry
-    return neighbor, wide(pages.slots[node.start + other]), degree * (degree - 1.0)
+    return neighbor, int64(pages.slots[node.start + other]), degree * (degree - 1.0)
 
 
 @inline
@@ -166,7 +166,7 @@ def _readable(pages: Pages, rule: Record, node: int) -> int:
 
 @helper
 def _read(pages: Pages, node: int) -> bool:
-    return need_node(pages, node)
+    return ensure_node(pages, node)
 
 
 @view
@@ -194,7 +194,7 @@ def _tries_to_a_readable_center(
             centers[count] = node
             count += 1
     for tries in range(1, 64 * count):
-        key = scramble(key + GOLDEN)
+        key = splitmix64(key + GOLDEN)
         readable = _readable(pages, state.rule, centers[int(fraction(key) * count)])
         if readable:
             return tries if readable > 0 else NOT_YET
@@ -204,11 +204,11 @@ def _tries_to_a_readable_center(
 @helper
 def _probe(pages: Pages, rule: Record, first: int, middle: int, last: int, key: np.uint64) -> int:
     """A random entry of the three nodes' lists, which is read if it is a fourth node."""
-    sizes = wide(pages.nodes[first].size) + pages.nodes[middle].size + pages.nodes[last].size
+    sizes = int64(pages.nodes[first].size) + pages.nodes[middle].size + pages.nodes[last].size
     entry = int(fraction(key) * sizes)
     for owner in first, middle, last:
         if 0 <= entry < pages.nodes[owner].size:
-            node = wide(_entries(pages, owner)[entry])
+            node = int64(_entries(pages, owner)[entry])
         entry -= pages.nodes[owner].size
     if node in (first, middle, last):
         return NOBODY

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from netsonde.pages.arrays import Pages
-from netsonde.pages.supply import Array
-from netsonde.sources.base import Feed, Source
+from netsonde.pages.buffer import Array
+from netsonde.sources.base import Session, Source
 from netsonde.sources.scope import Within
 
 
@@ -18,7 +18,7 @@ class CrawlView:
 
     pages: Pages
     source: Source
-    feed: Feed
+    session: Session
     starts: Array
     sides: range
     max_list: int | None
@@ -29,11 +29,11 @@ class CrawlView:
     @property
     def count(self) -> int:
         """The number of nodes."""
-        return int(self.pages.meter["nodes"])
+        return int(self.pages.counters["nodes"])
 
     @property
     def steps(self) -> int:
-        return int(self.pages.meter["steps"])
+        return int(self.pages.counters["steps"])
 
     @property
     def nodes(self) -> Array:
@@ -51,27 +51,27 @@ class CrawlView:
 
     @property
     def calls(self) -> Array:
-        return self.pages.calls[: self.pages.meter["calls"]]
+        return self.pages.calls[: self.pages.counters["calls"]]
 
     @property
     def explored(self) -> Array:
         """The nodes whose lists were read whole, in that order."""
-        return self.pages.explored[: self.pages.meter["explored"]]
+        return self.pages.explored[: self.pages.counters["explored"]]
 
     @property
     def edges(self) -> tuple[Array, Array]:
         """The source and the target of each edge."""
-        seen = slice(self.pages.meter["edges"])
+        seen = slice(self.pages.counters["edges"])
         return self.pages.sources[seen], self.pages.targets[seen]
 
     @property
-    def is_settled(self) -> bool:
+    def is_finalized(self) -> bool:
         """Whether every node has its final status."""
-        return bool(self.pages.meter["settled"] == self.count)
+        return bool(self.pages.counters["finalized"] == self.count)
 
     def ids(self, nodes: Array) -> list[Any]:
-        return self.feed.ids(self.pages.keys[nodes])
+        return self.session.ids(self.pages.keys[nodes])
 
     def table(self) -> pl.DataFrame:
         """Ids and attributes. A node that opted out before it was seen has a row of nulls."""
-        return self.feed.node_table(self.keys)
+        return self.session.node_table(self.keys)

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from netsonde.designs.view import CrawlView
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 BATCHES = 256  # so that a byte can name one
 _FEW_WALKERS = 4

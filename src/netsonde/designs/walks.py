@@ -9,7 +9,7 @@ from netsonde.designs.base import Design, Needs
 from netsonde.designs.view import CrawlView
 from netsonde.pages import codes
 from netsonde.pages.api import Api
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ class UserWalkDesign(WalkDesign):
 
     def node_weights(self, view: CrawlView) -> Array:
         """Its degrees are those of the lists that it is given, which lack those who opted out."""
-        named = view.feed.named(view.keys)
+        named = view.session.named(view.keys)
         if named is None or self.is_uniform:
             return super().node_weights(view)
         ends = np.stack(view.edges)

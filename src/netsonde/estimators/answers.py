@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from netsonde.estimators import intervals
-from netsonde.estimators.figures import Quantity
 from netsonde.estimators.intervals import Bounds
+from netsonde.estimators.linearized import Quantity
 from netsonde.estimators.missing import check_missing
 from netsonde.estimators.questions import Question
 from netsonde.estimators.result import Estimate
@@ -17,7 +17,7 @@ from netsonde.estimators.samples import Sample
 from netsonde.estimators.statistics import Subject
 from netsonde.estimators.tables import Finding
 from netsonde.graph.values import free_name
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _DIAMETER_SHARE = 0.9
 _NOBODY = "None of the {:,} nodes seen is in the subgroup. Check the condition, or the ids."

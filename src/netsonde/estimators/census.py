@@ -8,20 +8,20 @@ import numpy as np
 
 from netsonde.errors import InputError
 from netsonde.estimators.distances import count_distances
-from netsonde.estimators.figures import Figure
-from netsonde.estimators.known import Known
+from netsonde.estimators.linearized import Linearized
 from netsonde.estimators.lists import Lists, sharing_pairs
 from netsonde.estimators.measures import evaluated
 from netsonde.estimators.motifs.counting import count_motifs
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.samples import Measure, Pairs, Sample
 from netsonde.estimators.weighted import Weighted, in_one_batch
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 MOST_PAIRS_FOR_A_FUNCTION = 10**9
 
 
 class Census(Sample):
-    def __init__(self, known: Known, population: Array) -> None:
+    def __init__(self, known: ObservedGraph, population: Array) -> None:
         self.known, self.population = known, population
         self.pairs_counted = 0
         self._ties: Pairs | None = None
@@ -42,8 +42,8 @@ class Census(Sample):
         counts = count_motifs(self.known, size, members)
         return in_one_batch(np.array(counts, float)), counts
 
-    def constant(self) -> Figure:
-        return Figure(np.array(1.0), np.zeros(1))
+    def constant(self) -> Linearized:
+        return Linearized(np.array(1.0), np.zeros(1))
 
     def measured(
         self, pairs: str, measure: Measure, members: Array | None

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from netsonde.crawl.follow_up import ALL_PROBES, PROBES, FollowUp
 from netsonde.crawl.goals import GOALS
+from netsonde.crawl.pair_sampling import ALL_PROBES, PROBES, PairPlan
 from netsonde.designs.base import Design
 from netsonde.designs.pairs import PICKED
 from netsonde.estimators.questions import Question
@@ -26,13 +26,13 @@ def default_method(question: Question, source: Source, given: Collection[str]) -
     return "nbrw" if far_apart or BUDGETS.isdisjoint(given) else GOALS["estimates"]
 
 
-def follow_up_for(question: Question, design: Design) -> FollowUp | None:
+def pair_plan_for(question: Question, design: Design) -> PairPlan | None:
     if question.size == 4 and not design.subgraph_size:
-        return FollowUp("two_hop", ALL_PROBES if question.needs_attributes else PROBES)
+        return PairPlan("two_hop", ALL_PROBES if question.needs_attributes else PROBES)
     function = (
         question.statistic if callable(question.statistic) and question.paid_measure else None
     )
     if question.kind.of == "pairs" and (question.pairs != "all" or question.paid_measure):
-        return FollowUp(str(question.pairs), question.paid_measure, function=function)
+        return PairPlan(str(question.pairs), question.paid_measure, function=function)
     sizing = question.kind.is_count and design.one_hop != PICKED
-    return FollowUp("one_hop") if question.kind.of == "ties" or sizing else None
+    return PairPlan("one_hop") if question.kind.of == "ties" or sizing else None

@@ -4,17 +4,19 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from netsonde.designs.base import Design
-from netsonde.estimators.figures import Figure
-from netsonde.estimators.known import Known
+from netsonde.estimators.linearized import Linearized
 from netsonde.estimators.lists import Lists
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.samples import Pairs
 from netsonde.estimators.weighted import Weighted
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _MOST_HUBS, _FEW_ENTRIES = 256, 10_000
 
 
-def constant(known: Known, design: Design, nodes: Weighted, ties: Pairs | None) -> Figure:
+def constant(
+    known: ObservedGraph, design: Design, nodes: Weighted, ties: Pairs | None
+) -> Linearized:
     """The factor on every total, from a sum over pairs of visits, which carries it twice.
 
     Two visits collide if they have a common neighbour (Hardiman and Katzir 2013). How many such
@@ -40,7 +42,7 @@ def constant(known: Known, design: Design, nodes: Weighted, ties: Pairs | None) 
     pairs = np.outer(nodes.draws, nodes.draws) * far
     rate = np.asarray((sums.sum() or np.nan) / pairs.sum())
     excess = (sums - rate * pairs) / pairs.sum()
-    return Figure(rate, excess.sum(axis=0) + excess.sum(axis=1)) / expected
+    return Linearized(rate, excess.sum(axis=0) + excess.sum(axis=1)) / expected
 
 
 def _reached(visits: csr_array[np.float64], lists: Lists) -> tuple[Array, csr_array[np.float64]]:

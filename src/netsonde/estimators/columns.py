@@ -13,15 +13,15 @@ import polars as pl
 
 from netsonde import checks
 from netsonde.errors import InputError
-from netsonde.estimators.known import ONE_LIST, Known
 from netsonde.estimators.lists import Lists
+from netsonde.estimators.observed_graph import ONE_LIST, ObservedGraph
 from netsonde.estimators.questions import Question
 from netsonde.graph.attributes import read_table, with_attributes
 from netsonde.graph.core import Graph
 from netsonde.graph.readers import files
 from netsonde.graph.values import as_table, column_of, columns_of, is_missing
 from netsonde.graph.writers.text import plain
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.accounts import spread
 from netsonde.sources.base import Source
 from netsonde.sources.expressions import check_before_crawling, evaluated, refuse_aggregates
@@ -34,7 +34,7 @@ MOST_GROUPS = 1_000
 
 
 class Columns:
-    def __init__(self, known: Known, question: Question) -> None:
+    def __init__(self, known: ObservedGraph, question: Question) -> None:
         self._known, self._joined, self._degree = known, question.attributes, question.degree
         self._question = question
         self._where = None if question.where is None else Scope(question.where, "where")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from netsonde.compiled import kernel, ones
+from netsonde.compiled import kernel, popcount
 from netsonde.estimators.lists import Lists, row_of
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _AT_ONCE = 64
 
@@ -57,6 +57,6 @@ def _sweep(
                 seen[node] |= bits
                 front[node], active[size] = bits, node
                 size += 1
-                counts[distance] += ones(bits) * members[node]
+                counts[distance] += popcount(bits) * members[node]
     for node in reached[:visited]:
         seen[node] = 0

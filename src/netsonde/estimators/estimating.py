@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from netsonde import checks
-from netsonde.crawl.follow_up import rounds
+from netsonde.crawl.pair_sampling import rounds
 from netsonde.crawl.plan import design_of, name_of, objection_to
 from netsonde.crawl.playback import open_crawl
 from netsonde.crawl.result import Crawl
@@ -24,17 +24,17 @@ from netsonde.errors import InputError, keep_with
 from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
-from netsonde.estimators.choosing import BUDGETS, default_method, follow_up_for
+from netsonde.estimators.choosing import BUDGETS, default_method, pair_plan_for
 from netsonde.estimators.columns import check_ahead
-from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.crawl_sample import CrawlSample
 from netsonde.estimators.exports import as_whole_network, refuse_partial_export
-from netsonde.estimators.known import Known
 from netsonde.estimators.motifs.counting import TooManyError
-from netsonde.estimators.motifs.walked import Walked
+from netsonde.estimators.motifs.sample import MotifSample
+from netsonde.estimators.neighbor_sample import NeighborSample
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.precision import Until, parse_precision
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
-from netsonde.estimators.sighted import Sighted
 from netsonde.estimators.unread import refuse_unread
 from netsonde.pages.budget import MAX_STEPS
 from netsonde.sources.base import Source
@@ -150,17 +150,17 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
             "Give a budget: calls=, seconds=, nodes=, samples= or until= (--calls, --time)."
         )
 
-    follow_up = None if _by_observation(design, needs) else follow_up_for(question, design)
-    if follow_up and follow_up.pairs == "all" and not samples:
+    pair_plan = None if _by_observation(design, needs) else pair_plan_for(question, design)
+    if pair_plan and pair_plan.pairs == "all" and not samples:
         spacing = _STEPS_IF_ALL_ALIKE if design.is_uniform else _STEPS_BETWEEN_SEARCHES
-        follow_up = replace(follow_up, spacing=spacing if question.kind.searches else 1)
-    stride = follow_up.stride(design) if follow_up else 1
-    if follow_up and not follow_up.pays(design):
-        follow_up = None
+        pair_plan = replace(pair_plan, spacing=spacing if question.kind.searches else 1)
+    stride = pair_plan.stride(design) if pair_plan else 1
+    if pair_plan and not pair_plan.pays(design):
+        pair_plan = None
     if samples:
         draws = _draws_for(samples, question)
         draws += design.burn_in(draws)
-        if follow_up:
+        if pair_plan:
             draws = next(pairs for pairs in rounds() if pairs >= draws)
         given["steps"] = min(draws * stride, given.get("steps", MAX_STEPS))
     given.setdefault("seed", secrets.randbits(32))
@@ -169,7 +169,7 @@ def _crawl(source: Source, question: Question, samples: int | None, given: dict[
     start, store, progress, enough = (
         given.pop(name, None) for name in ("start", "store", "progress", "enough")
     )
-    plan = replace(plan_for(source, method, given), follow_up=follow_up, enough=enough)
+    plan = replace(plan_for(source, method, given), pair_plan=pair_plan, enough=enough)
     return run_plan(source, plan, start, store, progress)
 
 
@@ -225,7 +225,7 @@ def _answer(crawl: Crawl, answerer: Answerer, whom: str) -> Estimate:
 
 
 def _by_census(crawl: Crawl, design: Design, question: Question) -> Estimate:
-    known, view = Known(crawl.view), crawl.view
+    known, view = ObservedGraph(crawl.view), crawl.view
     population = np.zeros(known.count, bool)
     population[design.census(view)] = True
     if design.in_one_component and len(view.starts):
@@ -246,10 +246,10 @@ def _by_sample(
 ) -> Estimate:
     most = samples and _draws_for(samples, question)
     if _by_observation(design, needs):
-        drawn: Drawn = Sighted(crawl, question, most)
+        drawn: CrawlSample = NeighborSample(crawl, question, most)
     else:
-        kind = Walked if question.size else Drawn
-        drawn = kind(crawl, follow_up_for(question, design), most, question)
+        kind = MotifSample if question.size else CrawlSample
+        drawn = kind(crawl, pair_plan_for(question, design), most, question)
     answerer = Answerer(
         question, drawn, design.independent, populations.doubt_about(drawn, question)
     )

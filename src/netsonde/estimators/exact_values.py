@@ -12,7 +12,7 @@ from netsonde.estimators import populations
 from netsonde.estimators.answers import Answerer
 from netsonde.estimators.census import Census
 from netsonde.estimators.exports import as_whole_network
-from netsonde.estimators.known import Known
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.questions import Question, Statistic
 from netsonde.estimators.result import Estimate
 from netsonde.sources.scope import Within
@@ -41,10 +41,10 @@ def exact(
     for name in asked.keys() - Question.__dataclass_fields__.keys():
         raise InputError(f"exact draws no sample, so it takes no {name}.")
     question = Question(statistic, **asked)
-    known = Known(read_whole(source, max_list, within))
+    known = ObservedGraph(read_whole(source, max_list, within))
     population = known.readable
     if start is not None:
-        rows = [source.graph.row_of(node) for node in listed_ids(start, known.view.feed)]
+        rows = [source.graph.row_of(node) for node in listed_ids(start, known.view.session)]
         population = populations.reached_from(known, np.array(rows))
     count = int(population.sum())
     whom = "all {}" if start is None else "the {} that can be reached from the start"

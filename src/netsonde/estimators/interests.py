@@ -9,11 +9,11 @@ from netsonde import checks
 from netsonde.compiled import kernel
 from netsonde.crawl.whole_graph import read_whole
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists, row_of
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.simulator import simulate
 
 
@@ -39,7 +39,7 @@ def add_interests(
     rng = np.random.default_rng(checks.seed(seed))
     if not graph.num_nodes:
         raise InputError("The graph has no nodes to give interests to.")
-    known = Known(read_whole(simulate(graph)))
+    known = ObservedGraph(read_whole(simulate(graph)))
     reach = np.bincount(known.components)[known.components]
     sizes = np.arange(1, min(checks.whole_number("most", most, 1), reach.max()) + 1)
     chances = sizes ** -(checks.amount("shape", shape) + 1)

@@ -1,4 +1,4 @@
-"""95% intervals from what each batch of a crawl did to a figure, and whether to trust them."""
+"""95% intervals from the influence values of a crawl's batches, and their reliability."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from netsonde.estimators.figures import Quantity
-from netsonde.pages.supply import Array
+from netsonde.estimators.linearized import Quantity
+from netsonde.pages.buffer import Array
 
 _TAIL = 0.025
 _NORMAL = float(special.ndtri(1 - _TAIL))
 # A walk's variance is read from its slowest swings: between these many cosines.
-_FEWEST_WAVES, _MOST_WAVES = 4, 32
+_FEWEST_COSINES, _MOST_COSINES = 4, 32
 _MOST_SKEW = 0.25  # the expansion that allows for skew holds only while that is small
 _LEAST_SIZE = 10
 _LEAST_EVENTS = 3
@@ -49,7 +49,7 @@ def bounds(quantity: Quantity, independent: bool, mostly_known: bool = False) ->
     squares = np.square(parts)
     plain = squares.sum(axis=1)
     batches = parts.shape[1]
-    if independent or batches <= _FEWEST_WAVES:
+    if independent or batches <= _FEWEST_COSINES:
         variance, freedom = plain * batches / (batches - 1 or np.nan), np.array(batches - 1)
     else:
         variance, freedom = _long_run_variance(parts, plain)
@@ -96,19 +96,19 @@ def _long_run_variance(parts: Array, plain: Array) -> tuple[Array, Array]:
     the fewer components are slow enough to count.
     """
     batches = parts.shape[1]
-    waves = _cosines(batches)
-    means = np.square(parts @ waves).cumsum(axis=1) / np.arange(1, waves.shape[1] + 1)
+    components = _cosines(batches)
+    means = np.square(parts @ components).cumsum(axis=1) / np.arange(1, components.shape[1] + 1)
     stretches = np.nan_to_num(batches * plain / means[:, -1])
-    freedom = np.clip(stretches // _MOST_WAVES, _FEWEST_WAVES, waves.shape[1]).astype(int)
+    freedom = np.clip(stretches // _MOST_COSINES, _FEWEST_COSINES, components.shape[1]).astype(int)
     variance = means[np.arange(len(parts)), freedom - 1]
     # So few can all be small by chance. No interval is narrower than all the components give.
-    ratio = special.stdtrit(waves.shape[1], 1 - _TAIL) / special.stdtrit(freedom, 1 - _TAIL)
+    ratio = special.stdtrit(components.shape[1], 1 - _TAIL) / special.stdtrit(freedom, 1 - _TAIL)
     return np.maximum(variance, means[:, -1] * ratio**2), freedom
 
 
 @cache
 def _cosines(batches: int) -> Array:
-    numbers = np.arange(1, min(_MOST_WAVES, batches - 1) + 1)
+    numbers = np.arange(1, min(_MOST_COSINES, batches - 1) + 1)
     return np.asarray(
         2**0.5 * np.cos(np.outer(np.arange(batches) + 0.5, numbers) * np.pi / batches)
     )

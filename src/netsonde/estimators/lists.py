@@ -1,4 +1,4 @@
-"""Many short lists of numbers, and what two of them have in common."""
+"""Compressed sparse rows of integers, and their intersections."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netsonde.compiled import kernel, view
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _PAIRS_AT_ONCE = 1 << 18
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists, in_common, times_listed
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.samples import Measure
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
-def distance(known: Known, pairs: str) -> Measure:
+def distance(known: ObservedGraph, pairs: str) -> Measure:
     """Direction is ignored. Nodes with a common neighbour are one or two steps apart."""
     if pairs == "all":
         return Measure("distance")
@@ -30,7 +30,7 @@ def likeness(labels: Array) -> Measure:
     return Measure("likeness", lambda u, v: labels[u] == labels[v], labels=labels)
 
 
-def own(known: Known, function: Callable[..., object]) -> Measure:
+def own(known: ObservedGraph, function: Callable[..., object]) -> Measure:
     if reads_network(function):
         return Measure(name_of(function), function=function, is_own=True)
     return Measure(name_of(function), partial(evaluated, known, function), is_own=True)
@@ -59,7 +59,7 @@ def reads_network(function: Callable[..., object]) -> bool:
 
 
 def evaluated(
-    known: Known, function: Callable[..., object], firsts: Array, seconds: Array
+    known: ObservedGraph, function: Callable[..., object], firsts: Array, seconds: Array
 ) -> Array:
     return as_numbers(list(map(function, known.ids(firsts), known.ids(seconds))))
 

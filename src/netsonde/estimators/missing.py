@@ -4,7 +4,7 @@ import numpy as np
 
 from netsonde.errors import InputError
 from netsonde.estimators.statistics import Subject
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 # Burn-in alone leaves a few ends of pairs that are not among the nodes visited.
 _MOST_UNCODED_PAIRS = 0.02

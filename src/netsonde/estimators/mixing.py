@@ -10,10 +10,10 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from netsonde import checks
 from netsonde.crawl.whole_graph import read_whole
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.graph.convert import as_graph
 from netsonde.graph.summary import is_bipartite
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.simulator import simulate
 
 _MOST_WORK = 10**10  # entries visited while following a start
@@ -49,7 +49,7 @@ def mixing_time(
     graph = as_graph(graph)
     if not 0 < checks.share("epsilon", epsilon) < 0.5:
         raise InputError(f"epsilon must lie between 0 and 0.5, not {epsilon}.")
-    known = Known(read_whole(simulate(graph)))
+    known = ObservedGraph(read_whole(simulate(graph)))
     origin = None if start is None else graph.row_of(start)
     labels = known.components
     inside = labels == (np.bincount(labels).argmax() if origin is None else labels[origin])

@@ -8,12 +8,12 @@ from netsonde.crawl.whole_graph import read_whole
 from netsonde.designs.groups import unreadable
 from netsonde.designs.view import CrawlView
 from netsonde.estimators.consistency import disagreement
-from netsonde.estimators.drawn import Drawn
-from netsonde.estimators.known import Known
+from netsonde.estimators.crawl_sample import CrawlSample
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.questions import Question
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.scope import Within
 from netsonde.sources.simulator import Simulator
 from netsonde.wording import counted, figure
@@ -33,14 +33,14 @@ def main_component(source: Simulator, max_list: int | None, within: Within | Non
     kept = _main_components.setdefault(source.graph, {}) if within is None else {}
     key = source.private, source.hidden_lists, source.seed, max_list
     if key not in kept:
-        known = Known(read_whole(source, max_list, within))
+        known = ObservedGraph(read_whole(source, max_list, within))
         sizes = np.bincount(known.components, known.readable)
         kept.clear()
         kept[key] = np.flatnonzero((known.components == sizes.argmax()) & known.readable)
     return kept[key]
 
 
-def reached_from(known: Known, starts: Array) -> Array:
+def reached_from(known: ObservedGraph, starts: Array) -> Array:
     return np.asarray(np.isin(known.components, known.components[starts]) & known.readable)
 
 
@@ -65,12 +65,12 @@ def described(view: CrawlView, population: str, count: int | None) -> str:
 
 def opt_outs(view: CrawlView) -> str | None:
     """How many accounts opted out and their share, in words, if any did."""
-    feed = view.feed
-    if not feed.opted_out:
+    session = view.session
+    if not session.opted_out:
         return None
     others = np.count_nonzero(view.nodes["status"] != codes.OPTED_OUT)
-    share = 100 * feed.opted_out / (feed.opted_out + others)
-    return f"{feed.opted_out:,}, or {figure(share, 2)}% of the accounts met"
+    share = 100 * session.opted_out / (session.opted_out + others)
+    return f"{session.opted_out:,}, or {figure(share, 2)}% of the accounts met"
 
 
 def walled_in(view: CrawlView, size: int) -> str | None:
@@ -89,10 +89,10 @@ def walled_in(view: CrawlView, size: int) -> str | None:
     return None
 
 
-def doubt_about_lists(known: Known, question: Question, walks: bool) -> str | None:
+def doubt_about_lists(known: ObservedGraph, question: Question, walks: bool) -> str | None:
     """What is wrong with the lists that were read. Only a walk's chances rest on their agreeing."""
     of_attributes = question.name in ("mean", "distribution") and "degree" not in question.names
-    if known.view.feed.omits_opted_out and not of_attributes:
+    if known.view.session.omits_opted_out and not of_attributes:
         return (
             "This store has lists from which an earlier version dropped the accounts that opted "
             "out, so its degrees are too low. Start a new crawl."
@@ -113,7 +113,7 @@ def doubt_about_lists(known: Known, question: Question, walks: bool) -> str | No
     return None
 
 
-def doubt_about(sample: Drawn, question: Question) -> str | None:
+def doubt_about(sample: CrawlSample, question: Question) -> str | None:
     """What makes every figure of a crawl unreliable."""
     known, visits, design = sample.known, sample.visits, sample.design
     if visits.count < _LEAST_DRAWS:
@@ -122,6 +122,6 @@ def doubt_about(sample: Drawn, question: Question) -> str | None:
     doubt = doubt_about_lists(known, question, design.relies_on_edges)
     if doubt := doubt or design.doubt_about_start(visits):
         return doubt
-    if design.in_one_component and known.view.is_settled:
+    if design.in_one_component and known.view.is_finalized:
         return walled_in(known.view, len(known.view.explored))
     return design.doubt_about_mixing(visits)

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from netsonde import checks
-from netsonde.crawl.follow_up import HOPS
+from netsonde.crawl.pair_sampling import HOPS
 from netsonde.designs.advice import advice
 from netsonde.designs.base import Needs
 from netsonde.errors import InputError

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from netsonde.estimators.figures import Figure
-from netsonde.estimators.known import Known
+from netsonde.estimators.linearized import Linearized
 from netsonde.estimators.lists import Lists
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.weighted import Weighted
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 class Pairs(NamedTuple):
@@ -45,8 +45,8 @@ class Measure:
 class Sample(ABC):
     """Totals over its nodes and over its ties share one constant, a tie counting at both ends."""
 
-    known: Known
-    by_sight = False
+    known: ObservedGraph
+    by_observation = False
     """Whether its ties are arcs from first to second, and it has no other pairs than those."""
 
     @abstractmethod
@@ -65,7 +65,7 @@ class Sample(ABC):
         raise NotImplementedError
 
     @abstractmethod
-    def constant(self) -> Figure:
+    def constant(self) -> Linearized:
         """The factor on every total."""
 
     @abstractmethod

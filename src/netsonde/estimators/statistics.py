@@ -13,7 +13,7 @@ import polars as pl
 
 from netsonde.estimators import intervals, measures
 from netsonde.estimators.columns import Columns, categories, item_lists, numbers
-from netsonde.estimators.figures import Figure, Quantity
+from netsonde.estimators.linearized import Linearized, Quantity
 from netsonde.estimators.lists import times_listed
 from netsonde.estimators.motifs.shapes import has_arcs, shapes
 from netsonde.estimators.questions import Question
@@ -21,7 +21,7 @@ from netsonde.estimators.samples import Measure, Sample
 from netsonde.estimators.tables import Finding, few_categories, of_categories, of_numbers, shares_of
 from netsonde.estimators.weighted import Weighted
 from netsonde.graph.writers.text import plain
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 class Subject:
@@ -81,7 +81,7 @@ class Subject:
         return self.known.common_neighbors(*self.sample.ties()[:2])
 
     @cached_property
-    def constant(self) -> Figure:
+    def constant(self) -> Linearized:
         return self.sample.constant()
 
     @cached_property
@@ -173,14 +173,14 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
     firsts, seconds, _ = pairs = subject.sample.ties()
     ties = pairs.among(members)
     ways = [(firsts, seconds, ties), (seconds, firsts, ties)]
-    if known.directed and subject.sample.by_sight:
+    if known.directed and subject.sample.by_observation:
         ways = ways[:1]
     elif known.directed:
         ways = [(u, v, ties.times(times_listed(known.out_lists, u, v))) for u, v, _ in ways]
     weight = reduce(add, (weighted.total() for _, _, weighted in ways))
 
-    def average(total: Callable[[Array, Array, Weighted], Figure]) -> Figure:
-        summed: Figure = reduce(add, (total(*way) for way in ways))
+    def average(total: Callable[[Array, Array, Weighted], Linearized]) -> Linearized:
+        summed: Linearized = reduce(add, (total(*way) for way in ways))
         return summed / weight
 
     if question.attribute is None:
@@ -193,7 +193,7 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
         ends[firsts] = ends[seconds] = True
         values, labels = few_categories(subject.column, ends)
 
-        def by_label(nodes: Array, weighted: Weighted) -> Figure:
+        def by_label(nodes: Array, weighted: Weighted) -> Linearized:
             seen, totals = weighted.totals_by(labels[nodes], len(values))
             return totals.placed(seen, len(values))
 
@@ -223,7 +223,7 @@ def motifs(subject: Subject, members: Array | None) -> Finding:
 
 def _of_pairs(subject: Subject, members: Array | None) -> Finding:
     question = subject.question
-    if question.pairs == "all" and subject.sample.by_sight:
+    if question.pairs == "all" and subject.sample.by_observation:
         return Finding(_alike(subject, subject.nodes(members)))
     values, weighted = subject.sample.measured(str(question.pairs), subject.measure, members)
     if question.kind.has_baseline and question.pairs != "all":

@@ -7,10 +7,10 @@ import polars as pl
 
 from netsonde.errors import InputError
 from netsonde.estimators.columns import MOST_VALUES, categories
-from netsonde.estimators.figures import Figure, Quantity
+from netsonde.estimators.linearized import Linearized, Quantity
 from netsonde.estimators.questions import Question
 from netsonde.estimators.weighted import Weighted
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 class Shares(NamedTuple):
@@ -44,7 +44,7 @@ def of_numbers(question: Question, values: Array, weighted: Weighted, gaps: bool
         )
     seen, totals = weighted.totals_by(values, int(values.max()) + 1)
     shares = totals / totals.sum()
-    mean = (shares * Figure(seen * 1.0, np.zeros(1))).sum() * (1 if len(seen) else np.nan)
+    mean = (shares * Linearized(seen * 1.0, np.zeros(1))).sum() * (1 if len(seen) else np.nan)
     average = weighted.as_mean(mean, (shares.value * (seen - mean.value) ** 2).sum(), seen)
     rows = seen
     if gaps and len(seen) and seen[-1] - seen[0] < MOST_VALUES:
@@ -90,7 +90,7 @@ def shares_of(
     values: pl.Series,
     labels: Array,
     seen: Array,
-    totals: Figure,
+    totals: Linearized,
     weighted: Weighted,
 ) -> Shares:
     places = np.searchsorted(seen, labels)

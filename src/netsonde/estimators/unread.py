@@ -6,30 +6,30 @@ import numpy as np
 
 from netsonde.crawl.result import Crawl
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.pages import codes
-from netsonde.pages.supply import Array
-from netsonde.sources.tape import Tape
+from netsonde.pages.buffer import Array
+from netsonde.sources.response_log import ResponseLog
 
 _LEAST_EXPECTED = 5  # so many values would all be absent by chance under once in a hundred times
 
 
-def unread(crawl: Crawl, known: Known, name: str, used: Array) -> Array:
+def unread(crawl: Crawl, known: ObservedGraph, name: str, used: Array) -> Array:
     """The indices of the used nodes whose value was never asked for."""
-    tape, nobody = known.view.feed, np.empty(0, np.int64)
+    responses, nobody = known.view.session, np.empty(0, np.int64)
     if (
         known.view.source.is_simulated
-        or not isinstance(tape, Tape)
+        or not isinstance(responses, ResponseLog)
         or name not in known.table.columns
     ):
         return nobody
-    nodes, accounts = known.view.pages.nodes[: known.count], tape.accounts
+    nodes, accounts = known.view.pages.nodes[: known.count], responses.accounts
     looked_up = nodes["known"] & (codes.LOOKED_UP | codes.PROFILED) > 0
     valued = known.table[name].is_not_null().to_numpy()
     if accounts.schema:
         rows = np.flatnonzero(used & ~valued & ~looked_up & (name in accounts.unlisted))
         ids = known.ids(rows)
-        lacks = [not (name in tape.attributes_of(n) or accounts.has_opted_out(n)) for n in ids]
+        lacks = [not (name in responses.attributes_of(n) or accounts.has_opted_out(n)) for n in ids]
         return rows.compress(lacks)
     # Where nothing is declared, the values show which calls bring them. Finding a start is one.
     looked_up[known.view.starts] |= known.view.source.live
@@ -41,7 +41,7 @@ def unread(crawl: Crawl, known: Known, name: str, used: Array) -> Array:
     return nobody
 
 
-def refuse_unread(crawl: Crawl, known: Known, names: list[str], used: Array) -> None:
+def refuse_unread(crawl: Crawl, known: ObservedGraph, names: list[str], used: Array) -> None:
     for name in names:
         if count := len(unread(crawl, known, name, used)):
             raise InputError(

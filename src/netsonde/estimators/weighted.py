@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from netsonde.compiled import inline, kernel
-from netsonde.estimators.figures import Figure, Quantity
-from netsonde.pages.supply import Array
+from netsonde.estimators.linearized import Linearized, Quantity
+from netsonde.pages.buffer import Array
 
 _ONES = np.empty(0)
 
@@ -40,7 +40,7 @@ class Weighted:
     pool: tuple[Observations, Array] | None = None
     """Units that each get one more weight in every batch from some batch on; and that weight."""
     calibration: tuple[Array, Array] | None = None
-    """Each observation's stratum; and by stratum and batch, the pull on the stratum's weights."""
+    """Each observation's stratum; and by stratum and batch, the influence on its weights."""
 
     def times(self, factors: Array | None) -> "Weighted":
         if factors is None:
@@ -48,11 +48,11 @@ class Weighted:
         product = self.factors * factors if len(self.factors) else factors.astype(float)
         return replace(self, factors=product)
 
-    def total(self, values: Array | None = None) -> Figure:
+    def total(self, values: Array | None = None) -> Linearized:
         """The sum of the values over the population, times a constant."""
         return self._plain[0] if values is None else self._moments(values)[0][1]
 
-    def totals_by(self, labels: Array, count: int) -> tuple[Array, Figure]:
+    def totals_by(self, labels: Array, count: int) -> tuple[Array, Linearized]:
         """The labels below `count` that have any weight, in order, and `total` for each."""
         rows = np.zeros(count, np.int32)
         sums = np.zeros(
@@ -84,7 +84,9 @@ class Weighted:
         spread = moments.value[2] / moments.value[0] - mean.value**2
         return self.as_mean(mean + origin, spread, values, share)
 
-    def as_mean(self, mean: Figure, spread: Array, values: Array, share: bool = False) -> Quantity:
+    def as_mean(
+        self, mean: Linearized, spread: Array, values: Array, share: bool = False
+    ) -> Quantity:
         if share or values.dtype == bool:
             return Quantity(mean, spread, self.size, (0, 1), "share")
         least = 0 if values.min(initial=0) >= 0 else -math.inf
@@ -131,12 +133,12 @@ class Weighted:
         return csr_array((self._weights, places), (len(self.draws), self.count))
 
     @cached_property
-    def _plain(self) -> tuple[Figure, float]:
+    def _plain(self) -> tuple[Linearized, float]:
         """The total weight, and the sum of the squares. Any other pass finds them too."""
         moments, squares = self._moments(np.zeros(self.count))
         return moments[0], squares
 
-    def _moments(self, values: Array, origin: float = 0) -> tuple[Figure, float]:
+    def _moments(self, values: Array, origin: float = 0) -> tuple[Linearized, float]:
         (sums, pooled), values = np.zeros((2, len(self.draws), 3)), _as(values, np.float64)
         squares = _add_moments(*self._arrays(self.observations), values, float(origin), sums)
         if self.pool:
@@ -153,10 +155,10 @@ class Weighted:
         assert self.calibration is not None
         return self.observations._replace(batches=self.calibration[0])
 
-    def _from_sums(self, sums: Array) -> Figure:
+    def _from_sums(self, sums: Array) -> Linearized:
         draws = max(self.draws.sum(), 1)
         value = sums.sum(axis=-1) / draws
-        return Figure(value, (sums - value[..., None] * self.draws) * (self._ends / draws))
+        return Linearized(value, (sums - value[..., None] * self.draws) * (self._ends / draws))
 
     def _arrays(self, seen: Observations) -> tuple[Observations, Array]:
         kinds = np.uint8, np.uint32, np.float64, np.uint8

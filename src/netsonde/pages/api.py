@@ -64,27 +64,3 @@ class Api:
 def _decimal(number: float) -> Fraction:
     """The number as it was written, so that three calls of 0.1 s fit in 0.3 s."""
     return Fraction(str(float(number)))
-
-
-PRESETS = {
-    # Coscia's Table 1: small or large pages, high or low latency.
-    "SPHL": Api(page_size=10, seconds_per_call=10),
-    "SPLL": Api(page_size=5, seconds_per_call=2),
-    "LPHL": Api(page_size=100, seconds_per_call=20),
-    "LPLL": Api(page_size=40, seconds_per_call=4),
-    # Services, at their documented limits.
-    "bluesky": Api(100, 0.1, reveals=["attributes"], lookup_batch=25, abridged_profiles=True),
-    "mastodon": Api(80, 1, reveals=["degree", "attributes"], lookup_batch=40),
-    "github": Api(100, 0.72, "offset", lookup_batch=1, random_nodes=True, abridged_profiles=True),
-    "gitea": Api(50, 0.1, "offset", ["total", "degree", "attributes"], random_nodes=True),
-    "mediawiki": Api(500, 0.3, reveals=["attributes"], random_nodes=True),
-    "openalex": Api(100, 8.64, reveals=["total"], lookup_batch=100, random_nodes=True),
-}
-
-
-def as_api(api: Api | str) -> Api:
-    """An `Api`, or the preset of that name in any letter case."""
-    if isinstance(api, Api):
-        return api
-    names = {name.lower(): name for name in PRESETS}
-    return PRESETS[checks.one_of("API", names.get(str(api).lower(), api), PRESETS)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from netsonde.pages.supply import Array, Supply
+from netsonde.pages.buffer import Array, PageBuffer
 
 Record: TypeAlias = Any
 """One row of a structured array. Kernels get it by reference, and use its fields as attributes."""
@@ -31,19 +31,19 @@ def record(kind: np.dtype[np.void], **values: object) -> Record:
 
 
 # `lean` is a strategy's hint of how far along the next page, from 0 to 1, its next node will be.
-METER = fields(
+COUNTERS = fields(
     u8="random",
     f8="lean",
     i8="""
         max_calls max_explored max_list page_size lookup_batch first_side last_side
-        nodes settled explored edges slots lists calls steps groups settled_groups
+        nodes finalized explored edges slots lists calls steps groups finalized_groups
         paid_at_step pause_at_step draws_used wanted
         halt ask_kind ask_node ask_side ask_number ask_size
     """,
     b1="simulated directed offset_paging states_total whole_lists_only endless has_groups",
 )
 
-# Once a node is settled, its lists lie joined in slots[start : start + size], out-list first.
+# Once a node is finalized, its lists lie joined in slots[start : start + size], out-list first.
 # `lists` is the row of its out-list in Pages.lists, or zero before anything of it is read.
 NODE = fields(u4="start size lists", u1="status known")
 
@@ -60,7 +60,7 @@ CALL = fields(u4="node start size nodes edges", i4="number earlier", u1="kind si
 AFFILIATIONS = fields(u4="key start size", i4="unread", u1="status")
 
 
-class Room(NamedTuple):
+class Capacity(NamedTuple):
     """How much the arrays can hold."""
 
     nodes: int = 1024
@@ -72,13 +72,13 @@ class Room(NamedTuple):
 
 
 class Pages(NamedTuple):
-    """The meter says how much of each array is in use. Nodes and lists start as zeros."""
+    """The counters say how much of each array is in use. Nodes and lists start as zeros."""
 
-    meter: Record
-    supply: Supply
+    counters: Record
+    buffer: PageBuffer
     nodes: Array
     keys: Array
-    """By node: its key in the supply."""
+    """By node: its key in the page buffer."""
     counts: Array
     """By node: the out and in counts on its profile, if COUNTED."""
     lists: Array
@@ -102,26 +102,26 @@ class Pages(NamedTuple):
     """By group: its list of members."""
 
 
-def allocate(meter: Record, supply: Supply, room: Room) -> Pages:
-    has_groups = int(meter["has_groups"])
+def allocate(counters: Record, buffer: PageBuffer, capacity: Capacity) -> Pages:
+    has_groups = int(counters["has_groups"])
     return Pages(
-        meter=meter,
-        supply=supply,
-        nodes=np.zeros(room.nodes, NODE),
-        keys=np.empty(room.nodes, np.uint32),
-        counts=np.empty((room.nodes, 2), np.int32),  # apart, since few APIs give any
-        lists=np.zeros((1 + int(meter["directed"])) * room.calls + 1, LIST),
-        explored=np.empty(room.calls, np.uint32),
-        calls=np.empty(room.calls, CALL),
-        slots=np.empty(room.slots, np.uint32),
-        sources=np.empty(room.edges, np.uint32),
-        targets=np.empty(room.edges, np.uint32),
-        edge_keys=np.empty(room.edges, np.uint32),
-        trace=np.empty(room.steps, np.uint32),
-        walkers=np.zeros(room.steps, np.uint32),  # apart, since most crawls have one walker
-        notes=np.zeros(room.steps, np.uint32),
-        joined=np.zeros(room.nodes * has_groups, AFFILIATIONS),
-        groups=np.zeros(room.groups * has_groups, AFFILIATIONS),
+        counters=counters,
+        buffer=buffer,
+        nodes=np.zeros(capacity.nodes, NODE),
+        keys=np.empty(capacity.nodes, np.uint32),
+        counts=np.empty((capacity.nodes, 2), np.int32),  # apart, since few APIs give any
+        lists=np.zeros((1 + int(counters["directed"])) * capacity.calls + 1, LIST),
+        explored=np.empty(capacity.calls, np.uint32),
+        calls=np.empty(capacity.calls, CALL),
+        slots=np.empty(capacity.slots, np.uint32),
+        sources=np.empty(capacity.edges, np.uint32),
+        targets=np.empty(capacity.edges, np.uint32),
+        edge_keys=np.empty(capacity.edges, np.uint32),
+        trace=np.empty(capacity.steps, np.uint32),
+        walkers=np.zeros(capacity.steps, np.uint32),  # apart, since most crawls have one walker
+        notes=np.zeros(capacity.steps, np.uint32),
+        joined=np.zeros(capacity.nodes * has_groups, AFFILIATIONS),
+        groups=np.zeros(capacity.groups * has_groups, AFFILIATIONS),
     )
 
 

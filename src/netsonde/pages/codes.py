@@ -48,7 +48,7 @@ MEMBERS = 3
 # Why a kernel returned.
 DONE = 0  # nothing is left for it to do
 BUDGET = 1
-ASK = 2  # the source must answer the meter's request
+ASK = 2  # the source must answer the counters' request
 FULL = 3  # an array needs to grow
 PAUSE = 4  # the step that the driver named has come
 

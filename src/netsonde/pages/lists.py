@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netsonde.compiled import inline, wide
+from netsonde.compiled import inline, int64
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record
 
@@ -17,15 +17,15 @@ def list_of(pages: Pages, node: int, side: int) -> Record:
 
 @inline
 def open_lists(pages: Pages, node: int) -> None:
-    meter = pages.meter
+    counters = pages.counters
     if pages.nodes[node].lists:
         return
-    pages.nodes[node].lists = meter.lists + 1
-    for side in range(1 + meter.directed):
+    pages.nodes[node].lists = counters.lists + 1
+    for side in range(1 + counters.directed):
         listing = list_of(pages, node, side)
         listing.total = listing.latest = codes.UNKNOWN
         listing.last_page = NO_PAGE
-        meter.lists += 1
+        counters.lists += 1
 
 
 @inline
@@ -40,13 +40,13 @@ def find_page(pages: Pages, listing: Record, number: int) -> int:
 @inline
 def file_page(pages: Pages, node: int, side: int, total: int, status: int, last: bool) -> None:
     """Add the page of the latest call to its list."""
-    meter, listing = pages.meter, list_of(pages, node, side)
-    page = pages.calls[meter.calls - 1]
+    counters, listing = pages.counters, list_of(pages, node, side)
+    page = pages.calls[counters.calls - 1]
     if listing.latest < 0:
         listing.start = page.start
     if page.number != listing.unread or page.start != listing.start + listing.size:
         listing.scattered = True
-    _link(pages, listing, meter.calls - 1)
+    _link(pages, listing, counters.calls - 1)
     while find_page(pages, listing, listing.unread) >= 0:
         listing.unread += 1
     listing.size += page.size
@@ -60,16 +60,19 @@ def file_page(pages: Pages, node: int, side: int, total: int, status: int, last:
         listing.status = status
     elif listing.unread > listing.last_page:
         listing.status = codes.EXPLORED
-    elif listing.size >= meter.max_list or _known_to_be_too_long(pages, node, side, total):
+    elif listing.size >= counters.max_list or _known_to_be_too_long(pages, node, side, total):
         listing.status = codes.CUT
     else:
         return
-    first, second = list_of(pages, node, meter.first_side), list_of(pages, node, meter.last_side)
+    first, second = (
+        list_of(pages, node, counters.first_side),
+        list_of(pages, node, counters.last_side),
+    )
     worst = max(first.status, second.status)
-    useless = worst >= (codes.CUT if meter.whole_lists_only else codes.HIDDEN)
+    useless = worst >= (codes.CUT if counters.whole_lists_only else codes.HIDDEN)
     if useless or (first.status != codes.OPEN and second.status != codes.OPEN):
         _join_lists(pages, node, first, second)
-        settle(pages, node, worst)
+        finalize(pages, node, worst)
 
 
 @inline
@@ -77,17 +80,17 @@ def _known_to_be_too_long(pages: Pages, node: int, side: int, total: int) -> boo
     """A profile's count may exceed its list, but not twofold."""
     counted = pages.nodes[node].known & codes.COUNTED
     least = total if total >= 0 or not counted else np.int64(pages.counts[node, side]) // 2
-    return bool(pages.meter.whole_lists_only and least > pages.meter.max_list)
+    return bool(pages.counters.whole_lists_only and least > pages.counters.max_list)
 
 
 @inline
-def settle(pages: Pages, node: int, status: int) -> None:
-    meter = pages.meter
+def finalize(pages: Pages, node: int, status: int) -> None:
+    counters = pages.counters
     pages.nodes[node].status = status
-    meter.settled += 1
+    counters.finalized += 1
     if status == codes.EXPLORED:
-        pages.explored[meter.explored] = node
-        meter.explored += 1
+        pages.explored[counters.explored] = node
+        counters.explored += 1
 
 
 @inline
@@ -107,17 +110,17 @@ def _link(pages: Pages, listing: Record, call: int) -> None:
 @inline
 def _join_lists(pages: Pages, index: int, first: Record, second: Record) -> None:
     """Lay a node's pages end to end. Read in one go, they lie that way already."""
-    meter, node = pages.meter, pages.nodes[index]
-    adjacent = meter.first_side == meter.last_side or second.start == first.start + first.size
+    counters, node = pages.counters, pages.nodes[index]
+    adjacent = counters.first_side == counters.last_side or second.start == first.start + first.size
     if adjacent and not first.scattered and not second.scattered:
         node.start = first.start
         return
-    node.start = meter.slots
-    for side in range(meter.first_side, meter.last_side + 1):
+    node.start = counters.slots
+    for side in range(counters.first_side, counters.last_side + 1):
         listing = list_of(pages, index, side)
-        listing.start = meter.slots
-        meter.slots += listing.size
-        call, end = listing.latest, meter.slots
+        listing.start = counters.slots
+        counters.slots += listing.size
+        call, end = listing.latest, counters.slots
         while call >= 0:
             page = pages.calls[call]
             end -= page.size
@@ -129,9 +132,9 @@ def _join_lists(pages: Pages, index: int, first: Record, second: Record) -> None
 @inline
 def next_page(pages: Pages, node: int) -> tuple[int, int]:
     """The side and the number of the first page that an open node lacks."""
-    side = wide(pages.meter.first_side)
+    side = int64(pages.counters.first_side)
     if not pages.nodes[node].lists:
         return side, 0
     if list_of(pages, node, side).status != codes.OPEN:
-        side = wide(pages.meter.last_side)
-    return side, wide(list_of(pages, node, side).unread)
+        side = int64(pages.counters.last_side)
+    return side, int64(list_of(pages, node, side).unread)

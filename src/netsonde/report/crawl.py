@@ -13,7 +13,7 @@ from netsonde.durations import format_duration
 from netsonde.errors import InputError
 from netsonde.estimators.columns import Columns
 from netsonde.estimators.estimating import estimate
-from netsonde.estimators.known import Known
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.questions import Question
 from netsonde.estimators.result import Estimate
 from netsonde.graph.write import check_writable, known_suffix
@@ -139,7 +139,7 @@ def _estimates(crawl: Crawl, degrees: Estimate) -> Section:
 def _attributes(crawl: Crawl, joined: object) -> list[Section]:
     """Those with few values, coded ones first. A value that few nodes have could name them."""
     question = Question("mean_degree", attributes=joined)
-    known = Known(crawl.view, crawl.design)
+    known = ObservedGraph(crawl.view, crawl.design)
     table, own, sections = Columns(known, question).table.drop("id"), known.table, []
     columns = [c for c in table if c.dtype != pl.Object and not c.dtype.is_nested()]
     coded = [c.name for c in columns if c.name not in own.columns or not c.equals(own[c.name])]

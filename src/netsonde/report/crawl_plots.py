@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from netsonde.crawl.result import Crawl
-from netsonde.estimators.known import Known
-from netsonde.pages.supply import Array
+from netsonde.estimators.observed_graph import ObservedGraph
+from netsonde.pages.buffer import Array
 from netsonde.report.pictures import logarithmic, picture
 
 _MOST_NODES = 300
@@ -15,7 +15,7 @@ _MOST_NODES = 300
 
 def degrees(crawl: Crawl, corrected: pl.DataFrame) -> Any:
     visited = np.unique(crawl.view.trace)
-    raw = Known(crawl.view, crawl.design).degrees()[visited]
+    raw = ObservedGraph(crawl.view, crawl.design).degrees()[visited]
     values, counts = np.unique(raw[raw > 0], return_counts=True)
     corrected = corrected.filter(pl.col("value") > 0, pl.col("share") > 0)
     with picture(None, embedded=True) as figure:

@@ -39,7 +39,7 @@ def methods_text(crawl: Crawl, source: str, degrees: Estimate | None) -> list[st
     if opted_out := opt_outs(crawl.view):
         text += f" Accounts that had opted out ({opted_out}) were left out of the sample"
         counted = ", and count without identity in their neighbours' degrees."
-        text += "." if crawl.view.feed.omits_opted_out else counted
+        text += "." if crawl.view.session.omits_opted_out else counted
     if degrees is None or design is None:
         text += (
             " This method favours some nodes by unknown amounts (Coscia), so figures describe "

@@ -1,4 +1,4 @@
-"""The ids and attributes of the nodes on a tape, and which accounts opted out."""
+"""The ids and attributes of the nodes in a response log, and which accounts opted out."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain, islice
@@ -9,7 +9,7 @@ import polars as pl
 
 from netsonde.graph.ids import id_column
 from netsonde.graph.values import renamed_apart
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.entries import Anonym, Descriptions, digest, joined_lists, stored_ids
 from netsonde.sources.schema import Schema, typed_column, unlisted
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 ORDERS = ("given", "recent", "degree", "age", "random")
 
 
 class Adjacency(NamedTuple):
-    """The fields of `Supply` with the same names. Self-loops are left out."""
+    """The fields of `PageBuffer` with the same names. Self-loops are left out."""
 
     offsets: Array
     neighbors: Array

@@ -1,4 +1,4 @@
-"""What the driver asks of any source."""
+"""The interfaces of a source, of its session with one crawl, and of its connection."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -11,10 +11,10 @@ import polars as pl
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
 from netsonde.pages.api import Api
-from netsonde.pages.arrays import METER, Pages, Record, Room, record
+from netsonde.pages.arrays import COUNTERS, Capacity, Pages, Record, record
 from netsonde.pages.budget import UNLIMITED, Budget
+from netsonde.pages.buffer import Array, PageBuffer
 from netsonde.pages.messages import Page, Request
-from netsonde.pages.supply import Array, Supply
 from netsonde.sources.schema import Schema
 from netsonde.sources.scope import Scope
 
@@ -33,7 +33,7 @@ class Stop(BaseException):
 
 
 @dataclass(frozen=True)
-class Terms:
+class SessionConfig:
     """What one crawl tells its source."""
 
     rng: np.random.Generator
@@ -66,7 +66,7 @@ class History(Protocol):
     draws: int
 
     @property
-    def supply(self) -> Supply: ...
+    def buffer(self) -> PageBuffer: ...
     @property
     def first_id(self) -> Any: ...
     def has_node(self, node: Hashable) -> bool: ...
@@ -75,10 +75,10 @@ class History(Protocol):
     def describe(self, attributes: dict[Any, Any]) -> None: ...
 
 
-class Line(ABC):
+class Connection(ABC):
     """One crawl's connection to a source that is asked one page at a time."""
 
-    tape: History
+    responses: History
     unfound = codes.GONE
     """The status of a node that a look-up leaves out."""
     exact_ids = True
@@ -86,11 +86,11 @@ class Line(ABC):
     may_stop_short = True
     """Whether a list that says it has ended may yet have been cut off."""
     on_wait: Callable[[str, float], None] | None = None
-    """Told, now and then, what the line is waiting for and until when."""
+    """Told, now and then, what the connection is waiting for and until when."""
 
     @property
     def spent(self) -> Spent:
-        """Only a live line counts."""
+        """Only a live connection counts."""
         return Spent()
 
     @abstractmethod
@@ -119,21 +119,21 @@ class Line(ABC):
         return
 
 
-class Feed(ABC):
-    """A source's side of one crawl. Nodes and edges go by their keys in the supply."""
+class Session(ABC):
+    """A source's side of one crawl. Nodes and edges go by their keys in the page buffer."""
 
-    supply: Supply
-    room: Room = Room()
+    buffer: PageBuffer
+    capacity: Capacity = Capacity()
     """The size to start the crawl's arrays at."""
     states_total: bool = False
-    line: Line | None = None
-    """None if the supply holds every page."""
+    connection: Connection | None = None
+    """None if the page buffer holds every page."""
     omits_opted_out = False
     """Whether some lists have no entries for accounts that opted out, as in format 1."""
 
     @abstractmethod
     def answer(self, pages: Pages) -> bool:
-        """Put what the meter asks for in the supply. False if there is nothing more to draw."""
+        """Put the reply to the pending request in the buffer. False if nothing is left to draw."""
 
     @abstractmethod
     def key_of(self, node: Hashable) -> int: ...
@@ -194,10 +194,10 @@ class Source(ABC):
         return {}
 
     @abstractmethod
-    def line(self, terms: Terms) -> Line: ...
+    def connection(self, config: SessionConfig) -> Connection: ...
 
-    def open(self, terms: Terms) -> Feed | None:
-        """A feed that holds every page, if it has one. Otherwise it is asked one at a time."""
+    def open(self, config: SessionConfig) -> Session | None:
+        """A session that holds every page, if it has one. Otherwise it is asked one at a time."""
         return None
 
     def settings(self) -> dict[str, Any]:
@@ -205,23 +205,23 @@ class Source(ABC):
         return {}
 
 
-def new_meter(source: Source, terms: Terms, feed: Feed) -> Record:
+def new_counters(source: Source, config: SessionConfig, session: Session) -> Record:
     api = source.api
     return record(
-        METER,
-        random=terms.strategy_seed,
-        max_calls=terms.budget.max_calls(api, source.live),
-        max_explored=terms.budget.max_explored,
-        max_list=terms.max_list or UNLIMITED,
+        COUNTERS,
+        random=config.strategy_seed,
+        max_calls=config.budget.max_calls(api, source.live),
+        max_explored=config.budget.max_explored,
+        max_list=config.max_list or UNLIMITED,
         page_size=api.page_size or 2**31,
         lookup_batch=api.lookup_batch,
-        first_side=terms.sides[0],
-        last_side=terms.sides[-1],
-        simulated=feed.line is None,
+        first_side=config.sides[0],
+        last_side=config.sides[-1],
+        simulated=session.connection is None,
         directed=source.directed,
         offset_paging=api.paging == "offset",
-        states_total=feed.states_total,
-        whole_lists_only=terms.whole_lists_only,
+        states_total=session.states_total,
+        whole_lists_only=config.whole_lists_only,
         has_groups=source.has_groups,
-        endless=terms.budget.steps is not None,
+        endless=config.budget.steps is not None,
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from netsonde.graph.core import Graph
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 def batches(draw: Callable[[int], Array]) -> Iterator[Array]:

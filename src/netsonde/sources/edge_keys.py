@@ -5,8 +5,8 @@ import numpy as np
 from netsonde.compiled import inline, kernel, prefetch
 from netsonde.pages import codes
 from netsonde.pages.arrays import Record
-from netsonde.pages.chance import scramble
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.rng import splitmix64
 
 # Self-loops are never listed, so `ends` is zero only in an empty cell.
 _CELL = np.dtype([("ends", "u8"), ("key", "u4")])
@@ -34,7 +34,7 @@ class EdgeKeys:
 
 @inline
 def _first_cell(cells: Array, ends: np.uint64) -> int:
-    return int(np.int64(scramble(ends) >> np.uint64(1))) & (len(cells) - 1)
+    return int(np.int64(splitmix64(ends) >> np.uint64(1))) & (len(cells) - 1)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""One call and its reply, in the plain form that a tape takes and a store keeps."""
+"""One call and its reply, in the plain form that a response log takes and a store keeps."""
 
 import hashlib
 from collections.abc import Hashable, Mapping, Sequence
@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from netsonde.errors import SourceError
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 KEY = np.dtype("<u4")
 WEIGHT = np.dtype("<f8")

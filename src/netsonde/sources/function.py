@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from netsonde import checks
 from netsonde.errors import InputError, SourceError
-from netsonde.pages.api import Api, as_api
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Line, Source, Terms
+from netsonde.sources.base import Connection, SessionConfig, Source
+from netsonde.sources.presets import as_api
 
 
 def from_function(
@@ -39,12 +40,12 @@ class FunctionSource(Source):
     directed: bool
     has_groups: bool = False
 
-    def line(self, terms: Terms) -> Line:
-        return _FunctionLine(self.fetch)
+    def connection(self, config: SessionConfig) -> Connection:
+        return _FunctionConnection(self.fetch)
 
 
 @dataclass
-class _FunctionLine(Line):
+class _FunctionConnection(Connection):
     function: Callable[[Request], Page]
     exact_ids = False
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from netsonde.pages import codes
 from netsonde.pages.api import Api
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import LISTS
-from netsonde.pages.supply import Array
-from netsonde.sources.replies import Reply
+from netsonde.sources.replies import CheckedPage
 
 MAX_EMPTY_PAGES = 1000
 MAX_REPEATED_PAGES = 3
@@ -18,7 +18,7 @@ _LEAST_TELLING_PAGE = 20  # with smaller pages, many whole lists end on a full o
 _FULL = 0.9  # a service may filter a page after it has filled it
 
 
-def is_last(api: Api, number: int, reply: Reply) -> bool:
+def is_last(api: Api, number: int, reply: CheckedPage) -> bool:
     """Whether the list ends with this page."""
     if reply.last is not None:
         return reply.last
@@ -30,7 +30,7 @@ def is_last(api: Api, number: int, reply: Reply) -> bool:
     return reply.next_cursor is None
 
 
-def length_if_cut_off(api: Api, number: int, reply: Reply) -> int:
+def length_if_cut_off(api: Api, number: int, reply: CheckedPage) -> int:
     """The room on a list's pages if it ends on a full one, as a cut-off list does; or else 0."""
     size = api.page_size or 0
     after_full_page = not reply.listed and api.paging == "cursor"

@@ -9,8 +9,8 @@ import numpy as np
 
 from netsonde.errors import SourceError
 from netsonde.pages import codes
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import SIDES, Attributes, Page, Request
-from netsonde.pages.supply import Array
 from netsonde.sources.entries import Anonym, GroupId
 
 _STATUSES = {"ok": codes.OPEN} | {
@@ -23,7 +23,7 @@ OptOuts: TypeAlias = Callable[[Iterable[Any]], set[Any]]
 
 
 @dataclass(slots=True)
-class Reply:
+class CheckedPage:
     """A page without self-loops, with degrees and attributes keyed by id."""
 
     neighbors: list[Any] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Reply:
 
 def checked(
     request: Request, page: Page, twins: Mapping[Any, Any], opted_out_among: OptOuts
-) -> Reply:
+) -> CheckedPage:
     """One server may show an account that another has shown to have opted out."""
     try:
         of_groups = request.which == "groups"
@@ -60,7 +60,7 @@ def checked(
         raise SourceError(f"The answer to {request} cannot be used: {error}.") from error
 
 
-def _of_affiliations(request: Request, reply: Reply) -> Reply:
+def _of_affiliations(request: Request, reply: CheckedPage) -> CheckedPage:
     """Of all that such a page says beside its list, only the members' attributes are kept."""
     if request.which == "groups":
         reply.neighbors, reply.attributes = list(map(GroupId, reply.neighbors)), {}
@@ -69,7 +69,9 @@ def _of_affiliations(request: Request, reply: Reply) -> Reply:
     return replace(reply, weights=None, edge_attributes=[], attributes=attributes)
 
 
-def _standard(request: Request, page: Page, twins: Mapping[Any, Any], earlier: OptOuts) -> Reply:
+def _standard(
+    request: Request, page: Page, twins: Mapping[Any, Any], earlier: OptOuts
+) -> CheckedPage:
     if not isinstance(page, Page):
         raise TypeError(f"it is a {type(page).__name__}, not a netsonde.Page")
     if page.status not in _STATUSES:
@@ -101,9 +103,11 @@ def _standard(request: Request, page: Page, twins: Mapping[Any, Any], earlier: O
     for node in opted_out:
         attributes.pop(node, None)
     if page.status != "ok":
-        return Reply(attributes=attributes, status=_STATUSES[page.status], opted_out=opted_out)
+        return CheckedPage(
+            attributes=attributes, status=_STATUSES[page.status], opted_out=opted_out
+        )
 
-    reply = Reply(
+    reply = CheckedPage(
         neighbors,
         page.next_cursor,
         total=None if page.total is None else _count(page.total),

@@ -8,7 +8,7 @@ import numpy as np
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
 from netsonde.pages.api import Api
-from netsonde.pages.supply import AFFILIATION_LIST, MARK_STARTS, Array, Supply
+from netsonde.pages.buffer import AFFILIATION_LIST, MARK_STARTS, Array, PageBuffer
 from netsonde.sources.adjacency import Adjacency, ordered
 from netsonde.sources.base import Source
 from netsonde.sources.groups import Groups
@@ -16,7 +16,7 @@ from netsonde.sources.groups import Groups
 
 @dataclass(eq=False)
 class SimulatedNetwork(Source):
-    """The part of a simulator that its feed reads."""
+    """The part of a simulator that its session reads."""
 
     graph: Graph
     api: Api
@@ -52,9 +52,9 @@ class SimulatedNetwork(Source):
 
     @cached_property
     def affiliations(self) -> tuple[Array, Array]:
-        """The supply's `affiliation_lists` and `affiliations`."""
+        """The page buffer's `affiliation_lists` and `affiliations`."""
         if not self.groups:
-            return Supply().affiliation_lists, Supply().affiliations
+            return PageBuffer().affiliation_lists, PageBuffer().affiliations
         lists = ordered(self.groups.memberships, self.order, self._rng(3))
         rows = np.zeros(len(lists.lengths), AFFILIATION_LIST)
         rows["start"], rows["length"] = lists.offsets[:-1], lists.lengths[:, 0]
@@ -72,7 +72,7 @@ class SimulatedNetwork(Source):
     def page_marks(self) -> Array:
         full = self.api.page_size
         if not self.short_pages or full is None:
-            return Supply().page_marks
+            return PageBuffer().page_marks
         rng, marks = self._rng(2), np.zeros(1, np.int64)
         longest = self.affiliations[0]["length"].max(initial=self.lists.longest)
         while len(marks) <= MARK_STARTS or marks[-1] - marks[MARK_STARTS] < longest:

@@ -10,13 +10,14 @@ from netsonde.errors import InputError
 from netsonde.graph.convert import as_graph
 from netsonde.graph.ids import ids_as_text
 from netsonde.graph.read import paths_among
-from netsonde.pages.api import Api, as_api
+from netsonde.pages.api import Api
 from netsonde.sources.adjacency import ORDERS
-from netsonde.sources.base import Feed, Line, Source, Terms
+from netsonde.sources.base import Connection, Session, SessionConfig, Source
 from netsonde.sources.groups import with_groups
-from netsonde.sources.simulated_line import SimulatedLine
+from netsonde.sources.presets import as_api
+from netsonde.sources.simulated_connection import SimulatedConnection
 from netsonde.sources.simulated_network import SimulatedNetwork
-from netsonde.sources.simulator_feed import SimulatorFeed
+from netsonde.sources.simulator_session import SimulatorSession
 
 IMPERFECTIONS = ("order", "private", "hidden_lists", "count_error", "short_pages", "seed")
 
@@ -79,15 +80,15 @@ class Simulator(SimulatedNetwork):
     origin: Any = None
     """How the command made it, so that the command can make it again."""
 
-    def open(self, terms: Terms) -> Feed:
-        return SimulatorFeed(self, terms)
+    def open(self, config: SessionConfig) -> Session:
+        return SimulatorSession(self, config)
 
     def behind(self, api: Api) -> "Simulator":
         """The same graph and the same refusals, under other rules."""
         return replace(self, api=api, order="given", short_pages=0)
 
-    def line(self, terms: Terms) -> Line:
-        return SimulatedLine(self, terms, SimulatorFeed(self, terms), self.counts)
+    def connection(self, config: SessionConfig) -> Connection:
+        return SimulatedConnection(self, config, SimulatorSession(self, config), self.counts)
 
     def settings(self) -> dict[str, Any]:
         graph, digest = self.graph, hashlib.sha256()

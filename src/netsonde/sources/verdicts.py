@@ -1,4 +1,4 @@
-"""The `within=` filter applied to the nodes of a tape, as their attributes come in."""
+"""The `within=` filter applied to the nodes of a response log, as their attributes come in."""
 
 from itertools import chain
 

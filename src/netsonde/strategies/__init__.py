@@ -1,1 +1,1 @@
-"""Ways of choosing what to ask for next. A strategy does no I/O: see `pages/need.py`."""
+"""Ways of choosing what to ask for next. A strategy does no I/O: see `pages/ensure.py`."""

@@ -7,11 +7,11 @@ as a set: one alone says little. docs/claims.md names the graphs.
 from typing import NamedTuple
 
 
-class Leaning(NamedTuple):
+class Coefficients(NamedTuple):
     """The weight of each term in a node's score. Counts and times enter as logarithms."""
 
     # For a node of which nothing has been read.
-    sightings: float = 0
+    observe: float = 0
     """How many pages have shown it."""
     seen_again: float = 0
     """Whether more than one has."""
@@ -44,19 +44,19 @@ class Leaning(NamedTuple):
 class Aim(NamedTuple):
     """The leaning in use is `base` plus each of the others times a measure of the crawl so far."""
 
-    base: Leaning
-    paging: Leaning = Leaning()
+    base: Coefficients
+    paging: Coefficients = Coefficients()
     """Times the share of pages that left their node unfinished."""
-    spread: Leaning = Leaning()
+    spread: Coefficients = Coefficients()
     """Times the standard deviation of the log degrees of the nodes begun, up to 1.5."""
-    cycles: Leaning = Leaning()
+    cycles: Coefficients = Coefficients()
     """Times the share of the sample's edges that a spanning tree would not need."""
 
 
 AIMS = {
     "structure": Aim(
-        Leaning(
-            sightings=-1,
+        Coefficients(
+            observe=-1,
             seen_again=9,
             fame=-2,
             overlap=1.1,
@@ -69,13 +69,13 @@ AIMS = {
             own_overlap=-2.5,
             follow=17,
         ),
-        paging=Leaning(overlap=-12),
-        spread=Leaning(repeats=3),
-        cycles=Leaning(overlap=-30, begun=18, begun_fame=3, repeats=6, own_overlap=-6),
+        paging=Coefficients(overlap=-12),
+        spread=Coefficients(repeats=3),
+        cycles=Coefficients(overlap=-30, begun=18, begun_fame=3, repeats=6, own_overlap=-6),
     ),
     "degree_distribution": Aim(
-        Leaning(
-            sightings=-15.8,
+        Coefficients(
+            observe=-15.8,
             seen_again=-20,
             fame=27,
             recency=14,
@@ -87,13 +87,13 @@ AIMS = {
             own_overlap=42,
             follow=-7,
         ),
-        paging=Leaning(repeats=-3, pages=3),
-        spread=Leaning(sightings=30, follow=9),
-        cycles=Leaning(sightings=9, follow=12),
+        paging=Coefficients(repeats=-3, pages=3),
+        spread=Coefficients(observe=30, follow=9),
+        cycles=Coefficients(observe=9, follow=12),
     ),
     "centrality": Aim(
-        Leaning(
-            sightings=8,
+        Coefficients(
+            observe=8,
             seen_again=-0.1,
             fame=2,
             overlap=-20.2,
@@ -107,12 +107,12 @@ AIMS = {
             own_overlap=-14,
             follow=28,
         ),
-        paging=Leaning(seen_again=27, recency=3, pages=-21),
-        spread=Leaning(overlap=-36),
+        paging=Coefficients(seen_again=27, recency=3, pages=-21),
+        spread=Coefficients(overlap=-36),
     ),
     "assortativity": Aim(
-        Leaning(
-            sightings=-4,
+        Coefficients(
+            observe=-4,
             seen_again=-3.9,
             fame=-1,
             overlap=-30,
@@ -126,12 +126,12 @@ AIMS = {
             own_overlap=-12,
             follow=-8,
         ),
-        paging=Leaning(seen_again=3),
-        cycles=Leaning(youth=-21, begun=27),
+        paging=Coefficients(seen_again=3),
+        cycles=Coefficients(youth=-21, begun=27),
     ),
     "disassortativity": Aim(
-        Leaning(
-            sightings=-3,
+        Coefficients(
+            observe=-3,
             seen_again=-1,
             fame=-1,
             overlap=-68,
@@ -145,12 +145,12 @@ AIMS = {
             own_overlap=2,
             follow=3,
         ),
-        paging=Leaning(begun=27),
-        cycles=Leaning(recency=-3, youth=-21),
+        paging=Coefficients(begun=27),
+        cycles=Coefficients(recency=-3, youth=-21),
     ),
     "communities": Aim(
-        Leaning(
-            sightings=4.2,
+        Coefficients(
+            observe=4.2,
             seen_again=-11.8,
             fame=-12,
             recency=-0.2,
@@ -162,8 +162,8 @@ AIMS = {
             own_overlap=-23.5,
             follow=11,
         ),
-        cycles=Leaning(
-            sightings=3,
+        cycles=Coefficients(
+            observe=3,
             seen_again=3,
             recency=-3,
             youth=-6,
@@ -175,8 +175,8 @@ AIMS = {
         ),
     ),
     "betweenness": Aim(
-        Leaning(
-            sightings=7,
+        Coefficients(
+            observe=7,
             seen_again=7,
             fame=2.9,
             overlap=-55,
@@ -190,8 +190,8 @@ AIMS = {
             own_overlap=-36,
             follow=3,
         ),
-        paging=Leaning(overlap=30, begun=-63),
-        spread=Leaning(fame=-9),
-        cycles=Leaning(begun_fame=-12),
+        paging=Coefficients(overlap=30, begun=-63),
+        spread=Coefficients(fame=-9),
+        cycles=Coefficients(begun_fame=-12),
     ),
 }

@@ -11,32 +11,32 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde import checks
-from netsonde.compiled import helper, inline, kernel, wide
+from netsonde.compiled import helper, inline, int64, kernel
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import uniform
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_page, visit
 from netsonde.pages.lists import next_page
-from netsonde.pages.need import need_page, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.rng import uniform
 from netsonde.sources.base import Source
-from netsonde.strategies.aims import AIMS, Leaning
+from netsonde.strategies.aims import AIMS, Coefficients
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
 
 _REVIEW_GROWTH = 1.2
 
 _PLACE = fields(f8="usual_fame reviewed_at", i8="target tallied pages unfinished")
-# `fame` and `overlap` are sums over the sightings. Times are counts of pages.
-_NODE = fields(f8="luck fame overlap own_overlap", u4="sightings degree pages first last")
-_LEANING = fields(f8=" ".join(Leaning._fields))
+# `fame` and `overlap` are sums over the times that it was seen. Times are counts of pages.
+_NODE = fields(f8="noise fame overlap own_overlap", u4="times_seen degree pages first last")
+_LEANING = fields(f8=" ".join(Coefficients._fields))
 
 
 class _State(NamedTuple):
     place: Record
     starts: Array
     aim: Array
-    leaning: Array
+    coefficients: Array
     """The aim's four leanings as one, for the crawl as it was at the last review."""
     nodes: Array
     heap: Heap
@@ -44,25 +44,25 @@ class _State(NamedTuple):
 
 @kernel
 def _explore(pages: Pages, state: _State) -> None:
-    meter, place = pages.meter, state.place
-    while meter.steps < meter.pause_at_step:
+    counters, place = pages.counters, state.place
+    while counters.steps < counters.pause_at_step:
         side, number = next_page(pages, place.target)
-        if not need_page(pages, place.target, side, number):
+        if not ensure_page(pages, place.target, side, number):
             return
         if pages.nodes[place.target].status != codes.OPEN:
             visit(pages, place.target, 0)
-        if meter.steps < len(state.starts):
-            place.target = state.starts[meter.steps]
+        if counters.steps < len(state.starts):
+            place.target = state.starts[counters.steps]
             continue
-        for call in range(place.tallied, meter.calls):
+        for call in range(place.tallied, counters.calls):
             if pages.calls[call].kind == codes.LIST:
                 _take_in(pages, state, call)
-        place.tallied = meter.calls
+        place.tallied = counters.calls
         if place.pages > _REVIEW_GROWTH * place.reviewed_at:
             _review(pages, state)
         if not _choose(pages, state):
             return
-    meter.halt = codes.PAUSE
+    counters.halt = codes.PAUSE
 
 
 @inline
@@ -76,14 +76,14 @@ def _take_in(pages: Pages, state: _State, call: int) -> None:
     owner.pages += 1
     owner.degree += len(edges)
     owner.own_overlap = 1 - min((page.nodes - nodes_before) / max(page.size, 1), 1)
-    owner.last, owner.luck = place.pages, _luck(pages.meter)
+    owner.last, owner.post_strata = place.pages, _luck(pages.counters)
     _enter(pages, state, page.node)
     for edge in edges:
         index = _far_end(pages, edge, page.node)
         node = state.nodes[index]
         if not node.first:
-            node.first, node.luck = place.pages, _luck(pages.meter)
-        node.sightings += 1
+            node.first, node.post_strata = place.pages, _luck(pages.counters)
+        node.observe += 1
         node.degree += 1
         node.fame += math.log(owner.degree)
         node.overlap += owner.own_overlap
@@ -93,7 +93,7 @@ def _take_in(pages: Pages, state: _State, call: int) -> None:
 
 @inline
 def _new_edges(pages: Pages, call: int) -> range:
-    return range(wide(pages.calls[call - 1].edges) if call else 0, pages.calls[call].edges)
+    return range(int64(pages.calls[call - 1].edges) if call else 0, pages.calls[call].edges)
 
 
 @inline
@@ -102,28 +102,30 @@ def _far_end(pages: Pages, edge: int, near: int) -> int:
 
 
 @inline
-def _luck(meter: Record) -> float:
+def _luck(counters: Record) -> float:
     """Gumbel noise: the highest of such noisy scores is a draw by their exponentials."""
-    return -math.log(-math.log(uniform(meter) or 0.5))
+    return -math.log(-math.log(uniform(counters) or 0.5))
 
 
 @helper
 def _review(pages: Pages, state: _State) -> None:
     """Suit the leaning to what the crawl has met, and score every node again."""
-    meter, place, aim = pages.meter, state.place, state.aim
+    counters, place, aim = pages.counters, state.place, state.aim
     begun, total, squares = 0, 0.0, 0.0
-    for node in state.nodes[: meter.nodes]:
+    for node in state.nodes[: counters.nodes]:
         if node.pages:
             fame = math.log(max(node.degree, 1))
             begun, total, squares = begun + 1, total + fame, squares + fame * fame
     place.reviewed_at, place.usual_fame = place.pages, total / begun
     paging = place.unfinished / place.pages
     spread = min(math.sqrt(max(squares / begun - place.usual_fame**2, 0)), 1.5)
-    cycles = max(1 - meter.nodes / (meter.edges + 1), 0)
-    leaning = state.leaning.view(np.float64)
-    for at in range(len(leaning)):
-        leaning[at] = aim[0, at] + aim[1, at] * paging + aim[2, at] * spread + aim[3, at] * cycles
-    for index in range(meter.nodes):
+    cycles = max(1 - counters.nodes / (counters.edges + 1), 0)
+    coefficients = state.coefficients.view(np.float64)
+    for at in range(len(coefficients)):
+        coefficients[at] = (
+            aim[0, at] + aim[1, at] * paging + aim[2, at] * spread + aim[3, at] * cycles
+        )
+    for index in range(counters.nodes):
         if state.heap.places[index]:
             _enter(pages, state, index)
 
@@ -132,7 +134,7 @@ def _review(pages: Pages, state: _State) -> None:
 def _enter(pages: Pages, state: _State, index: int) -> None:
     read = pages.nodes[index]
     if read.status == codes.OPEN:
-        score = _score(state.place, state.leaning[0], state.nodes[index], read.size)
+        score = _score(state.place, state.coefficients[0], state.nodes[index], read.size)
         put(state.heap, index, score)
     else:
         remove(state.heap, index)
@@ -140,28 +142,28 @@ def _enter(pages: Pages, state: _State, index: int) -> None:
 
 @helper
 def _score(place: Record, lean: Record, node: Record, listed: int) -> float:
-    sightings, now = max(node.sightings, 1), max(place.reviewed_at, 1)
-    fame, recency = node.fame / sightings - place.usual_fame, math.log(node.last / now)
-    score = node.luck
+    observe, now = max(node.observe, 1), max(place.reviewed_at, 1)
+    fame, recency = node.fame / observe - place.usual_fame, math.log(node.last / now)
+    score = node.post_strata
     if node.pages:
         score += lean.begun + lean.begun_fame * fame + lean.begun_recency * recency
-        score += lean.repeats * math.log1p(max(wide(node.degree) - listed, 0))
+        score += lean.repeats * math.log1p(max(int64(node.degree) - listed, 0))
         score += lean.pages * math.log(node.pages) + lean.own_overlap * node.own_overlap
     else:
-        score += lean.sightings * math.log(sightings) + lean.seen_again * (sightings > 1)
-        score += lean.fame * fame + lean.overlap * node.overlap / sightings
+        score += lean.observe * math.log(observe) + lean.seen_again * (observe > 1)
+        score += lean.fame * fame + lean.overlap * node.overlap / observe
         score += lean.recency * recency + lean.youth * math.log(node.first / now)
     return float(score)
 
 
 @inline
 def _choose(pages: Pages, state: _State) -> bool:
-    heap, place, call = state.heap, state.place, pages.meter.calls - 1
+    heap, place, call = state.heap, state.place, pages.counters.calls - 1
     while heap.items[0] and pages.nodes[heap.items[1]].status != codes.OPEN:
         remove(heap, heap.items[1])
     if not heap.items[0]:
         return False
-    place.target, best = heap.items[1], heap.keys[1] - state.leaning[0].follow
+    place.target, best = heap.items[1], heap.keys[1] - state.coefficients[0].follow
     for edge in _new_edges(pages, call):
         index = _far_end(pages, edge, pages.calls[call].node)
         if heap.places[index] and heap.keys[heap.places[index]] > best:
@@ -181,8 +183,8 @@ class Aimed(Compiled):
     def prepare(self, source: Source, budget: Budget) -> None:
         checks.one_of("aim", self.aim, AIMS)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         aim = np.array(AIMS[self.aim], float)
-        nodes, heap = np.zeros(room.nodes, _NODE), empty_heap(room.nodes)
+        nodes, heap = np.zeros(capacity.nodes, _NODE), empty_heap(capacity.nodes)
         place = record(_PLACE, target=starts[0])
         return _State(place, starts, aim, np.zeros(1, _LEANING), nodes, heap)

@@ -10,9 +10,9 @@ import numpy as np
 from netsonde.designs.base import Design, Needs
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.arrays import Capacity, Pages
 from netsonde.pages.budget import Budget
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.base import DrawPlan, Source
 
 
@@ -80,10 +80,10 @@ class Compiled(Strategy, ABC):
     kernel: ClassVar["staticmethod[[Pages, Any], None]"]
 
     @abstractmethod
-    def state(self, starts: Array, room: Room) -> tuple[Any, ...]:
+    def state(self, starts: Array, capacity: Capacity) -> tuple[Any, ...]:
         """The state before the first step, when the starts have been read.
 
-        When the room grows, the driver copies each array into the front of its longer twin.
+        When the capacity grows, the driver copies each array into the front of its longer twin.
         """
 
     def may_leave_nodes(self) -> bool:

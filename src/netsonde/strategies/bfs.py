@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from netsonde.compiled import kernel
-from netsonde.pages.arrays import Pages, Room
-from netsonde.pages.need import expect, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step, expect, visit
 from netsonde.strategies.base import Compiled
 
 
@@ -17,10 +17,14 @@ class Nothing(NamedTuple):
 @kernel
 def _search(pages: Pages, state: Nothing) -> None:
     # Nodes are numbered as they are discovered, which is the order of the queue.
-    meter = pages.meter
-    while meter.steps < meter.nodes and need_step(pages, meter.steps):
-        visit(pages, meter.steps, 0)
-        expect(pages, min(meter.steps + 3, meter.nodes - 1), min(meter.steps + 7, meter.nodes - 1))
+    counters = pages.counters
+    while counters.steps < counters.nodes and ensure_step(pages, counters.steps):
+        visit(pages, counters.steps, 0)
+        expect(
+            pages,
+            min(counters.steps + 3, counters.nodes - 1),
+            min(counters.steps + 7, counters.nodes - 1),
+        )
 
 
 @dataclass
@@ -29,5 +33,5 @@ class BreadthFirst(Compiled):
 
     kernel = staticmethod(_search)
 
-    def state(self, starts: Array, room: Room) -> Nothing:
+    def state(self, starts: Array, capacity: Capacity) -> Nothing:
         return Nothing()

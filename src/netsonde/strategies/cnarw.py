@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
-from netsonde.pages.arrays import Pages, Record, Room, record
-from netsonde.pages.chance import happens
-from netsonde.pages.need import need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step
+from netsonde.pages.rng import happens
 from netsonde.strategies.links import among_visited
 from netsonde.strategies.walking import (
     WALK,
@@ -36,10 +36,10 @@ class _State(NamedTuple):
 @kernel
 def _walk(pages: Pages, state: _State) -> None:
     walk, walkers = state.walk, state.walkers
-    while need_step(pages, walkers[walk.turn].target):
+    while ensure_step(pages, walkers[walk.turn].target):
         walker = walkers[walk.turn]
         proposed = walker.slot >= 0 and walkable(pages, walker.target)
-        if not proposed or happens(pages.meter, _novelty(pages, walker, state)):
+        if not proposed or happens(pages.counters, _novelty(pages, walker, state)):
             arrive(pages, walker, walk.turn)
             if not more_to_find(pages):
                 return
@@ -51,14 +51,14 @@ def _walk(pages: Pages, state: _State) -> None:
 def _novelty(pages: Pages, walker: Record, state: _State) -> float:
     """One less the share of the shorter list that the position and the target have in common."""
     short, long, marks = pages.nodes[walker.position], pages.nodes[walker.target], state.marks
-    mark = wide(walker.target) + 1
+    mark = int64(walker.target) + 1
     if short.size > long.size:
-        short, long, mark = long, short, wide(walker.position) + 1
+        short, long, mark = long, short, int64(walker.position) + 1
     if state.marked[0] != mark:
         state.marked[0] = mark
         for node in pages.slots[long.start : long.start + long.size]:
             marks[node] = mark
-    common, size = 0, wide(short.size)
+    common, size = 0, int64(short.size)
     for node in pages.slots[short.start : short.start + size]:
         if marks[node] == mark:
             common, marks[node] = common + 1, -mark  # a mutual tie is listed twice
@@ -74,9 +74,9 @@ class CommonNeighborWalk(Walk):
 
     kernel = staticmethod(_walk)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         return _State(
-            record(WALK), walkers_at(starts), np.zeros(room.nodes, np.int32), np.zeros(1, int)
+            record(WALK), walkers_at(starts), np.zeros(capacity.nodes, np.int32), np.zeros(1, int)
         )
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:

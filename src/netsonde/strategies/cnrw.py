@@ -8,10 +8,10 @@ import numpy as np
 from netsonde.compiled import inline, kernel
 from netsonde.designs.base import Design
 from netsonde.designs.walks import WalkDesign
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import GOLDEN, fraction, scramble
-from netsonde.pages.need import need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step
+from netsonde.pages.rng import GOLDEN, fraction, splitmix64
 from netsonde.strategies.walking import (
     Walk,
     aim,
@@ -38,9 +38,9 @@ def _walk(pages: Pages, state: _State) -> None:
     # Each lap through a node's neighbours follows a shuffle that is computed from a key, not
     # stored, so memory is one counter an edge however large the degrees.
     walk, walkers, uses = state
-    if not pages.meter.steps:
-        walk.salt = scramble(pages.meter.random)
-    while need_step(pages, walkers[walk.turn].target):
+    if not pages.counters.steps:
+        walk.salt = splitmix64(pages.counters.random)
+    while ensure_step(pages, walkers[walk.turn].target):
         walker = walkers[walk.turn]
         arrive(pages, walker, walk.turn)
         if not more_to_find(pages):
@@ -51,7 +51,7 @@ def _walk(pages: Pages, state: _State) -> None:
             degree = int(pages.nodes[walker.position].size)
             lap, place = divmod(int(uses[walker.slot]), degree)
             uses[walker.slot] += 1
-            key = scramble(walk.salt + GOLDEN * np.uint64(walker.slot << 32 | lap))
+            key = splitmix64(walk.salt + GOLDEN * np.uint64(walker.slot << 32 | lap))
             aim(pages, walker, _shuffled(place, degree, key))
         pass_turn(walk, walkers)
 
@@ -64,12 +64,12 @@ def _shuffled(place: int, size: int, key: np.uint64) -> int:
     rotation makes every single draw exactly uniform.
     """
     for _ in range(_ROUNDS):
-        key = scramble(key + GOLDEN)
+        key = splitmix64(key + GOLDEN)
         partner = int(fraction(key) * size) - place
         partner += size * (partner < 0)
-        if scramble(key + np.uint64(max(place, partner))) & np.uint64(1):
+        if splitmix64(key + np.uint64(max(place, partner))) & np.uint64(1):
             place = partner
-    return (place + int(fraction(scramble(key + GOLDEN)) * size)) % size
+    return (place + int(fraction(splitmix64(key + GOLDEN)) * size)) % size
 
 
 @dataclass
@@ -81,5 +81,5 @@ class CirculatedWalk(Walk):
     def design(self) -> Design:
         return WalkDesign("a circulated-neighbours random walk")
 
-    def state(self, starts: Array, room: Room) -> _State:
-        return _State(record(_WALK), walkers_at(starts), np.zeros(room.slots, np.uint32))
+    def state(self, starts: Array, capacity: Capacity) -> _State:
+        return _State(record(_WALK), walkers_at(starts), np.zeros(capacity.slots, np.uint32))

@@ -7,9 +7,9 @@ import numpy as np
 
 from netsonde.compiled import kernel
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.need import need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step, visit
 from netsonde.strategies.base import Compiled
 
 _PLACE = fields(i8="target depth started swept")
@@ -26,8 +26,8 @@ class _State(NamedTuple):
 @kernel
 def _search(pages: Pages, state: _State) -> None:
     place, stack = state.place, state.stack
-    pages.meter.lean = 0.9999
-    while need_step(pages, place.target):
+    pages.counters.lean = 0.9999
+    while ensure_step(pages, place.target):
         visit(pages, place.target, 0)
         node, frame = pages.nodes[place.target], stack[place.depth]
         frame.first_slot, frame.next_slot = node.start, node.start + node.size
@@ -39,7 +39,7 @@ def _search(pages: Pages, state: _State) -> None:
         while pages.nodes[place.target].status != codes.OPEN:
             if not place.depth:
                 # Nodes are left only if the search began on pages that were read before it.
-                if place.swept == pages.meter.nodes:
+                if place.swept == pages.counters.nodes:
                     return
                 place.target, place.swept = place.swept, place.swept + 1
                 continue
@@ -57,6 +57,6 @@ class DepthFirst(Compiled):
 
     kernel = staticmethod(_search)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         place = record(_PLACE, target=starts[0], started=1)
-        return _State(place, starts, np.empty(room.nodes + len(starts), _FRAME))
+        return _State(place, starts, np.empty(capacity.nodes + len(starts), _FRAME))

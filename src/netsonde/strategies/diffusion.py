@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import below, uniform
-from netsonde.pages.need import need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step
+from netsonde.pages.rng import randint, uniform
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.links import edge_rows, noted_links, on_rows, visit_linked, visited
@@ -37,12 +37,12 @@ class _State(NamedTuple):
 @kernel
 def _diffuse(pages: Pages, state: _State) -> None:
     spread = state.spread
-    while need_step(pages, spread.guest):
+    while ensure_step(pages, spread.guest):
         visit_linked(pages, spread.guest, spread.host, True)
         state.members[spread.guest].joined = True
         state.members[spread.guest].untried = pages.nodes[spread.guest].size
         _schedule(pages, state, spread.guest)
-        if pages.meter.steps < spread.starts:
+        if pages.counters.steps < spread.starts:
             spread.guest += 1
         while state.members[spread.guest].joined:
             if not state.turns.items[0]:
@@ -54,9 +54,9 @@ def _diffuse(pages: Pages, state: _State) -> None:
 
 @inline
 def _untried_neighbor(pages: Pages, state: _State, node: int) -> int:
-    member, shifts, start = state.members[node], state.shifts, wide(pages.nodes[node].start)
-    slot, last = start + below(pages.meter, member.untried), start + member.untried - 1
-    neighbor = wide(pages.slots[slot + shifts[slot]])
+    member, shifts, start = state.members[node], state.shifts, int64(pages.nodes[node].start)
+    slot, last = start + randint(pages.counters, member.untried), start + member.untried - 1
+    neighbor = int64(pages.slots[slot + shifts[slot]])
     shifts[slot] = last + shifts[last] - slot
     member.untried -= 1
     return neighbor
@@ -66,7 +66,7 @@ def _untried_neighbor(pages: Pages, state: _State, node: int) -> int:
 def _schedule(pages: Pages, state: _State, node: int) -> None:
     untried = state.members[node].untried
     if untried:
-        wait = -math.log(1 - uniform(pages.meter)) * pages.nodes[node].size / untried
+        wait = -math.log(1 - uniform(pages.counters)) * pages.nodes[node].size / untried
         put(state.turns, node, state.spread.clock - wait)
     else:
         remove(state.turns, node)
@@ -78,12 +78,12 @@ class Diffusion(Compiled):
 
     kernel = staticmethod(_diffuse)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         return _State(
             record(_SPREAD, starts=starts.max() + 1, host=codes.UNKNOWN),
-            np.zeros(room.nodes, _MEMBER),
-            empty_heap(room.nodes),
-            np.zeros(room.slots, np.int32),
+            np.zeros(capacity.nodes, _MEMBER),
+            empty_heap(capacity.nodes),
+            np.zeros(capacity.slots, np.int32),
         )
 
 

@@ -19,10 +19,10 @@ from netsonde.designs.draws import DrawDesign
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.need import need_random, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_random, ensure_step, visit
 from netsonde.sources.adjacency import adjacency, degrees
 from netsonde.sources.base import DrawPlan, Source
 from netsonde.sources.draws import (
@@ -47,10 +47,10 @@ def _read_draws(pages: Pages, state: _State) -> None:
     place = state.place
     while True:
         if place.target < 0:
-            if not need_random(pages):
+            if not ensure_random(pages):
                 return
-            place.target = pages.calls[pages.meter.calls - 1].node
-        if not need_step(pages, place.target):
+            place.target = pages.calls[pages.counters.calls - 1].node
+        if not ensure_step(pages, place.target):
             return
         visit(pages, place.target, 0)
         place.target = codes.UNKNOWN
@@ -83,7 +83,7 @@ class UniformVertices(Compiled):
     def random_starts(self, source: Source) -> int:
         return 0
 
-    def state(self, starts: Array, room: Room) -> tuple[Any, ...]:
+    def state(self, starts: Array, capacity: Capacity) -> tuple[Any, ...]:
         return _State(record(_PLACE, target=codes.UNKNOWN))
 
     def draw_plan(self) -> DrawPlan:
@@ -140,7 +140,7 @@ class RandomEdges(FromWholeGraph):
         return self._while_useful(draws, degrees(graph))
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
-        steps = pages.meter["steps"]
+        steps = pages.counters["steps"]
         return edges_among(seen, pages.trace[: steps - steps % 2].reshape(-1, 2))
 
 

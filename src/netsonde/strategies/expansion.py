@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import below, uniform
-from netsonde.pages.need import expect, need_node, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_node, ensure_step, expect, visit
+from netsonde.pages.rng import randint, uniform
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.links import among_visited
@@ -32,18 +32,18 @@ class _State(NamedTuple):
 
 @kernel
 def _expand(pages: Pages, state: _State) -> None:
-    meter, place, queue = pages.meter, state.place, state.queue
+    counters, place, queue = pages.counters, state.place, state.queue
     state.marks[: place.starts] = _REACHED
-    while need_step(pages, 0):  # so that nothing is read for a step past the budget
-        node = meter.steps
+    while ensure_step(pages, 0):  # so that nothing is read for a step past the budget
+        node = counters.steps
         if node >= place.starts:
             while place.read < place.reached:
                 candidate, last = queue[place.read], place.reached - 1
-                if not need_node(pages, candidate):
+                if not ensure_node(pages, candidate):
                     return
                 expect(pages, queue[min(place.read + 3, last)], queue[min(place.read + 7, last)])
                 if pages.nodes[candidate].status < codes.HIDDEN or pages.nodes[candidate].size:
-                    bound = pages.nodes[candidate].size + uniform(meter) / 2
+                    bound = pages.nodes[candidate].size + uniform(counters) / 2
                     put(state.candidates, candidate, bound)
                 place.read += 1
             if not state.candidates.items[0]:
@@ -53,7 +53,7 @@ def _expand(pages: Pages, state: _State) -> None:
         start = pages.nodes[node].start
         for neighbor in pages.slots[start : start + pages.nodes[node].size]:
             if state.marks[neighbor] == _OUTSIDE:
-                other = place.read + below(meter, place.reached + 1 - place.read)
+                other = place.read + randint(counters, place.reached + 1 - place.read)
                 queue[place.reached] = queue[other]
                 state.marks[neighbor], queue[other] = _REACHED, neighbor
                 place.reached += 1
@@ -63,7 +63,7 @@ def _expand(pages: Pages, state: _State) -> None:
 def _take_best(pages: Pages, state: _State) -> int:
     heap = state.candidates
     while True:
-        node, bound = wide(heap.items[1]), heap.keys[1]
+        node, bound = int64(heap.items[1]), heap.keys[1]
         loss = int(bound) - _gain(pages, state.marks, pages.nodes[node])
         if not loss:
             remove(heap, node)
@@ -89,12 +89,12 @@ class Expansion(Compiled):
 
     kernel = staticmethod(_expand)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         return _State(
             record(_PLACE, starts=starts.max() + 1),
-            np.zeros(room.nodes, np.uint8),
-            np.empty(room.nodes, np.uint32),
-            empty_heap(room.nodes),
+            np.zeros(capacity.nodes, np.uint8),
+            np.empty(capacity.nodes, np.uint32),
+            empty_heap(capacity.nodes),
         )
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.compiled import helper, inline
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 
 class Heap(NamedTuple):

@@ -11,12 +11,12 @@ from netsonde import checks
 from netsonde.compiled import inline, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_random, ensure_step, expect, expect_draws, visit
 from netsonde.pages.lists import list_of
-from netsonde.pages.need import expect, expect_draws, need_random, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.rng import randint
 from netsonde.sources.adjacency import degrees
 from netsonde.sources.base import Source
 from netsonde.sources.draws import drawn_with_replacement
@@ -33,13 +33,13 @@ class _State(NamedTuple):
 
 
 @inline
-def _need_drawn(pages: Pages, place: Record) -> bool:
+def _ensure_drawn(pages: Pages, place: Record) -> bool:
     if place.drawn < 0:
-        if not need_random(pages):
+        if not ensure_random(pages):
             return False
-        place.drawn = pages.calls[pages.meter.calls - 1].node
+        place.drawn = pages.calls[pages.counters.calls - 1].node
         expect_draws(pages)
-    return need_step(pages, place.drawn)
+    return ensure_step(pages, place.drawn)
 
 
 @kernel
@@ -49,37 +49,37 @@ def _read_neighbors(pages: Pages, state: _State) -> None:
         while place.slot < place.stop:
             neighbor = slots[place.slot]
             if pages.nodes[neighbor].status == codes.OPEN:
-                if not need_step(pages, neighbor):
+                if not ensure_step(pages, neighbor):
                     return
                 visit(pages, neighbor, 0)
             place.slot += 1
             last = place.stop - 1
             expect(pages, slots[min(place.slot + 1, last)], slots[min(place.slot + 3, last)])
-        if not _need_drawn(pages, place):
+        if not _ensure_drawn(pages, place):
             return
         node, place.drawn = place.drawn, codes.UNKNOWN
         visit(pages, node, 0)
         if pages.nodes[node].status == codes.EXPLORED:
             place.slot = pages.nodes[node].start
-            place.stop = place.slot + list_of(pages, node, pages.meter.first_side).size
+            place.stop = place.slot + list_of(pages, node, pages.counters.first_side).size
 
 
 @kernel
 def _pick_edges(pages: Pages, state: _State) -> None:
-    meter, place = pages.meter, state.place
-    while _need_drawn(pages, place):
+    counters, place = pages.counters, state.place
+    while _ensure_drawn(pages, place):
         node, other, inward = pages.nodes[place.drawn], codes.UNKNOWN, False
         if node.status == codes.EXPLORED and node.size:
-            slot = node.start + below(meter, node.size)
+            slot = node.start + randint(counters, node.size)
             other = pages.slots[slot]
-            inward = meter.first_side + side_of(pages, place.drawn, slot) > 0
+            inward = counters.first_side + side_of(pages, place.drawn, slot) > 0
         visit_linked(pages, place.drawn, other, inward)
         place.drawn = codes.UNKNOWN
 
 
 @dataclass
 class _Incident(UniformVertices):
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         return _State(record(_PLACE, drawn=codes.UNKNOWN))
 
 

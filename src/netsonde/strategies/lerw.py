@@ -9,7 +9,7 @@ from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.strategies.links import edge_rows, on_rows, visited
 from netsonde.strategies.rw import RandomWalk
 from netsonde.strategies.walking import Walk
@@ -35,7 +35,7 @@ class LoopErasedWalk(Walk):
     kernel = staticmethod(RandomWalk.kernel)
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
-        steps = pages.meter["steps"]
+        steps = pages.counters["steps"]
         walkers = pages.walkers[:steps]
         positions = np.full(int(walkers.max(initial=0)) + 1, codes.UNKNOWN)
         exits = np.full(seen.num_nodes, codes.UNKNOWN, np.int32)

@@ -5,21 +5,21 @@ import numpy as np
 from netsonde.compiled import inline, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages.arrays import Pages
-from netsonde.pages.chance import GOLDEN
-from netsonde.pages.need import visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import visit
+from netsonde.pages.rng import GOLDEN
 
 
 @inline
 def visit_linked(pages: Pages, node: int, other: int, inward: bool) -> None:
     """`visit`, noting an edge to the other node, or from it if `inward`. UNKNOWN notes none."""
-    pages.notes[pages.meter.steps] = 2 * (other + 1) + inward
+    pages.notes[pages.counters.steps] = 2 * (other + 1) + inward
     visit(pages, node, 0)
 
 
 def noted_links(pages: Pages) -> tuple[Array, Array]:
     """The tails and heads of the edges that `visit_linked` noted."""
-    steps = np.flatnonzero(pages.notes[: pages.meter["steps"]] > 1)
+    steps = np.flatnonzero(pages.notes[: pages.counters["steps"]] > 1)
     nodes, notes = pages.trace[steps], pages.notes[steps]
     others, inward = (notes >> 1) - 1, notes & 1 > 0
     return np.where(inward, others, nodes), np.where(inward, nodes, others)
@@ -33,7 +33,7 @@ def marked(count: int, *rows: Array) -> Array:
 
 
 def visited(seen: Graph, pages: Pages) -> Array:
-    return marked(seen.num_nodes, pages.trace[: pages.meter["steps"]])
+    return marked(seen.num_nodes, pages.trace[: pages.counters["steps"]])
 
 
 def among_visited(seen: Graph, pages: Pages) -> Graph:

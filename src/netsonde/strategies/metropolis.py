@@ -14,11 +14,11 @@ from netsonde.designs import pairs
 from netsonde.designs.base import Design, Needs
 from netsonde.designs.walks import WalkDesign
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
-from netsonde.pages.chance import happens
-from netsonde.pages.need import need_degree, need_random, need_step, stated_degree, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_degree, ensure_random, ensure_step, stated_degree, visit
+from netsonde.pages.rng import happens
 from netsonde.sources.base import Source
 from netsonde.strategies.drawn import TARGETS, UniformVertices
 from netsonde.strategies.walking import (
@@ -39,17 +39,17 @@ def _walk(pages: Pages, state: Walkers) -> None:
         walker = walkers[walk.turn]
         here = walker.position
         if not walk.screened:
-            if not need_degree(pages, walker.target, here, walker.slot):
+            if not ensure_degree(pages, walker.target, here, walker.slot):
                 return
             walk.odds = _stated(pages, here) / _stated(pages, walker.target)
-            if not happens(pages.meter, walk.odds):
+            if not happens(pages.counters, walk.odds):
                 walker.target = here
             walk.screened = True
-        if not need_step(pages, walker.target):
+        if not ensure_step(pages, walker.target):
             return
         if walker.target != here and walkable(pages, walker.target):
             odds = pages.nodes[here].size / pages.nodes[walker.target].size
-            if not happens(pages.meter, odds / walk.odds):
+            if not happens(pages.counters, odds / walk.odds):
                 walker.target = here
         arrive(pages, walker, walk.turn)
         if not more_to_find(pages):
@@ -88,34 +88,34 @@ class _Chain(NamedTuple):
 
 @kernel
 def _sample_vertices(pages: Pages, state: _Chain) -> None:
-    meter, chain = pages.meter, state.chain
+    counters, chain = pages.counters, state.chain
     while True:
         if chain.proposal < 0:
-            if not need_random(pages):
+            if not ensure_random(pages):
                 return
-            chain.proposal, chain.screened = pages.calls[meter.calls - 1].node, chain.current < 0
+            chain.proposal, chain.screened = pages.calls[counters.calls - 1].node, chain.current < 0
         if not chain.screened:
-            if not need_degree(pages, chain.proposal, codes.UNKNOWN, 0):
+            if not ensure_degree(pages, chain.proposal, codes.UNKNOWN, 0):
                 return
             proposed = max(_weight(chain, stated_degree(pages, chain.proposal)), 1)
             chain.odds = proposed / max(_weight(chain, stated_degree(pages, chain.current)), 1)
-            if not happens(meter, chain.odds):
+            if not happens(counters, chain.odds):
                 chain.proposal = chain.current
             chain.screened = True
-        if not need_step(pages, chain.proposal):
+        if not ensure_step(pages, chain.proposal):
             return
         weight = _weight(chain, pages.nodes[chain.proposal].size)
         if chain.proposal != chain.current and weight and walkable(pages, chain.proposal):
             first = chain.current < 0
             if first or happens(
-                meter, weight / _weight(chain, pages.nodes[chain.current].size) / chain.odds
+                counters, weight / _weight(chain, pages.nodes[chain.current].size) / chain.odds
             ):
                 chain.current = chain.proposal
         if chain.current >= 0:
             visit(pages, chain.current, 0)
         else:
             chain.misses += 1
-            if chain.misses > DRAWS_PER_NODE * (meter.nodes + 1):
+            if chain.misses > DRAWS_PER_NODE * (counters.nodes + 1):
                 return  # no node is acceptable
         chain.proposal = codes.UNKNOWN
 
@@ -144,7 +144,7 @@ class MetropolisVertices(UniformVertices):
         super().prepare(source, budget)
         checks.one_of("target", self.target, TARGETS)
 
-    def state(self, starts: Array, room: Room) -> _Chain:
+    def state(self, starts: Array, capacity: Capacity) -> _Chain:
         nobody = codes.UNKNOWN
         return _Chain(
             record(_CHAIN, current=nobody, proposal=nobody, wedges=self.target == "wedges")

@@ -10,12 +10,12 @@ from netsonde.compiled import kernel
 from netsonde.designs.base import Design
 from netsonde.designs.walks import WalkDesign
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, record
+from netsonde.pages.arrays import Capacity, Pages, Record, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.need import need_degree, need_step, stated_degree
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_degree, ensure_step, stated_degree
 from netsonde.sources.base import Source
-from netsonde.strategies.urn import draw, empty_urn, set_weight
+from netsonde.strategies.sum_tree import draw, empty_sum_tree, set_weight
 from netsonde.strategies.walking import (
     WALK,
     Walk,
@@ -30,30 +30,30 @@ from netsonde.strategies.walking import (
 class _State(NamedTuple):
     walk: Record
     walkers: Array
-    urn: Array
+    tree: Array
 
 
 @kernel
 def _walk(pages: Pages, state: _State) -> None:
     # A waiting walker stands on its target. Its degree sets the walker's chance, but its lists
     # are read, and it enters the trace, only when the walker is picked to leave it.
-    walk, walkers, urn = state
-    if not urn[1]:
+    walk, walkers, tree = state
+    if not tree[1]:
         for turn in range(len(walkers)):
-            set_weight(urn, turn, max(stated_degree(pages, walkers[turn].target), 1))
+            set_weight(tree, turn, max(stated_degree(pages, walkers[turn].target), 1))
     while True:
         if not walk.screened:
             walker = walkers[walk.turn]
-            if not need_degree(pages, walker.target, walker.position, walker.slot):
+            if not ensure_degree(pages, walker.target, walker.position, walker.slot):
                 return
             if pages.nodes[walker.target].status != codes.OPEN and not walkable(
                 pages, walker.target
             ):
                 walker.target = walker.position
-            set_weight(urn, walk.turn, max(stated_degree(pages, walker.target), 1))
-            walk.turn, walk.screened = draw(pages.meter, urn), True
+            set_weight(tree, walk.turn, max(stated_degree(pages, walker.target), 1))
+            walk.turn, walk.screened = draw(pages.counters, tree), True
         walker = walkers[walk.turn]
-        if not need_step(pages, walker.target):
+        if not ensure_step(pages, walker.target):
             return
         arrive(pages, walker, walk.turn)
         if not more_to_find(pages):
@@ -80,6 +80,6 @@ class FrontierWalk(Walk):
     def random_starts(self, source: Source) -> int:
         return self.walkers if source.api.random_nodes else 1
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         walkers = walkers_at(np.resize(starts, max(self.walkers, len(starts))))
-        return _State(record(WALK), walkers, empty_urn(len(walkers)))
+        return _State(record(WALK), walkers, empty_sum_tree(len(walkers)))

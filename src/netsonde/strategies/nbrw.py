@@ -7,7 +7,7 @@ from netsonde.designs import pairs
 from netsonde.designs.base import Design
 from netsonde.designs.walks import WalkDesign
 from netsonde.pages.arrays import Pages
-from netsonde.pages.need import need_step
+from netsonde.pages.ensure import ensure_step
 from netsonde.strategies.walking import (
     Walk,
     Walkers,
@@ -24,8 +24,8 @@ def _walk(pages: Pages, state: Walkers) -> None:
     # What it avoids is the edge it came by, not the node: where a tie is mutual, also barring the
     # other arc would skew the visits. A refused move counts as a loop, whose reverse is itself.
     walk, walkers = state
-    two_lists = pages.meter.last_side - pages.meter.first_side
-    while need_step(pages, walkers[walk.turn].target):
+    two_lists = pages.counters.last_side - pages.counters.first_side
+    while ensure_step(pages, walkers[walk.turn].target):
         walker = walkers[walk.turn]
         barred, barred_side = walker.position, side_of(pages, walker.position, walker.slot)
         if arrive(pages, walker, walk.turn):

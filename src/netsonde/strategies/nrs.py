@@ -14,13 +14,13 @@ import numpy as np
 from netsonde import checks
 from netsonde.compiled import helper, inline, kernel
 from netsonde.graph.core import Graph
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below
-from netsonde.pages.need import need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step
+from netsonde.pages.rng import randint
 from netsonde.sources.base import Source
-from netsonde.strategies.urn import draw, empty_urn, set_weight
+from netsonde.strategies.sum_tree import draw, empty_sum_tree, set_weight
 from netsonde.strategies.walking import (
     Walk,
     aim_at_random,
@@ -36,9 +36,9 @@ _WALK = fields(i8="turn filled")
 
 class _Reservoir(NamedTuple):
     members: Array
-    """By seat. The last seat is for a candidate."""
+    """By place. The last place is for a candidate."""
     links: Array
-    """By seat: the seats of its neighbours, as bits."""
+    """By place: the places of its neighbours, as bits."""
     reached: Array
     queue: Array
 
@@ -47,62 +47,62 @@ class _State(NamedTuple):
     walk: Record
     walkers: Array
     reservoir: _Reservoir
-    urn: Array
+    tree: Array
     """The members' degrees."""
-    seat_of: Array
-    """By node: its seat plus one, or zero."""
+    place_of: Array
+    """By node: its place plus one, or zero."""
 
 
 @kernel
 def _sample(pages: Pages, state: _State) -> None:
-    walk, walkers, reservoir, urn, seat_of = state
+    walk, walkers, reservoir, tree, place_of = state
     size = len(reservoir.members) - 1
-    while need_step(pages, walkers[walk.turn].target):
+    while ensure_step(pages, walkers[walk.turn].target):
         walker = walkers[walk.turn]
         arrive(pages, walker, walk.turn)
         node = walker.position
-        if not seat_of[node] and walk.filled < size:
-            _seat(pages, state, node, walk.filled)
+        if not place_of[node] and walk.filled < size:
+            _admit(pages, state, node, walk.filled)
             walk.filled += 1
-        elif not seat_of[node]:
-            leaving = below(pages.meter, size)
-            _seat(pages, state, node, size)
+        elif not place_of[node]:
+            leaving = randint(pages.counters, size)
+            _admit(pages, state, node, size)
             connected = _replaces(reservoir, leaving)
-            _unseat(state, size)
+            _evict(state, size)
             if connected:
-                _unseat(state, leaving)
-                _seat(pages, state, node, leaving)
+                _evict(state, leaving)
+                _admit(pages, state, node, leaving)
         if not more_to_find(pages):
             return
         # A member in proportion to its degree, then a neighbour: a uniform edge of the reservoir.
         if walk.filled == size:
-            walker.position = reservoir.members[draw(pages.meter, urn)]
+            walker.position = reservoir.members[draw(pages.counters, tree)]
         aim_at_random(pages, walker)
         pass_turn(walk, walkers)
 
 
 @inline
-def _seat(pages: Pages, state: _State, index: int, seat: int) -> None:
+def _admit(pages: Pages, state: _State, index: int, place: int) -> None:
     node, reservoir = pages.nodes[index], state.reservoir
     for neighbor in pages.slots[node.start : node.start + node.size]:
-        other = state.seat_of[neighbor]
+        other = state.place_of[neighbor]
         if other:
-            reservoir.links[seat, (other - 1) >> 5] |= 1 << ((other - 1) & 31)
-            reservoir.links[other - 1, seat >> 5] |= 1 << (seat & 31)
-    reservoir.members[seat], state.seat_of[index] = index, seat + 1
-    if seat < len(reservoir.members) - 1:
-        set_weight(state.urn, seat, node.size)
+            reservoir.links[place, (other - 1) >> 5] |= 1 << ((other - 1) & 31)
+            reservoir.links[other - 1, place >> 5] |= 1 << (place & 31)
+    reservoir.members[place], state.place_of[index] = index, place + 1
+    if place < len(reservoir.members) - 1:
+        set_weight(state.tree, place, node.size)
 
 
 @inline
-def _unseat(state: _State, seat: int) -> None:
+def _evict(state: _State, place: int) -> None:
     links = state.reservoir.links
-    state.seat_of[state.reservoir.members[seat]] = 0
+    state.place_of[state.reservoir.members[place]] = 0
     for word in range(links.shape[1]):
-        while links[seat, word]:
-            other = 32 * word + _lowest_bit(links[seat, word])
-            links[other, seat >> 5] &= ~(1 << (seat & 31))
-            links[seat, word] &= links[seat, word] - 1
+        while links[place, word]:
+            other = 32 * word + _lowest_bit(links[place, word])
+            links[other, place >> 5] &= ~(1 << (place & 31))
+            links[place, word] &= links[place, word] - 1
 
 
 @helper
@@ -112,8 +112,8 @@ def _replaces(reservoir: _Reservoir, leaving: int) -> bool:
     for word in range(len(reached)):
         reached[word] = 0
     candidate = len(links) - 1
-    for seat in candidate, leaving:
-        reached[seat >> 5] |= 1 << (seat & 31)
+    for place in candidate, leaving:
+        reached[place >> 5] |= 1 << (place & 31)
     queue[0], head, tail = candidate, 0, 1
     while head < tail:
         missing = neighbors = np.int64(0)
@@ -152,17 +152,19 @@ class NeighborReservoir(Walk):
             self.size = max(min(200, budget.max_explored, budget.max_calls(source.api)) // 2, 1)
         self.size = checks.whole_number("size", self.size, 1, MAX_SIZE)
 
-    def state(self, starts: Array, room: Room) -> _State:
-        seats = max(self.size or 0, len(starts)) + 1
-        words = (seats + 31) // 32
+    def state(self, starts: Array, capacity: Capacity) -> _State:
+        places = max(self.size or 0, len(starts)) + 1
+        words = (places + 31) // 32
         reservoir = _Reservoir(
-            members=np.zeros(seats, np.int64),
-            links=np.zeros((seats, words), np.uint32),
+            members=np.zeros(places, np.int64),
+            links=np.zeros((places, words), np.uint32),
             reached=np.zeros(words, np.uint32),
-            queue=np.zeros(seats, np.int64),
+            queue=np.zeros(places, np.int64),
         )
-        seat_of = np.zeros(room.nodes, np.int32)
-        return _State(record(_WALK), walkers_at(starts), reservoir, empty_urn(seats - 1), seat_of)
+        place_of = np.zeros(capacity.nodes, np.int32)
+        return _State(
+            record(_WALK), walkers_at(starts), reservoir, empty_sum_tree(places - 1), place_of
+        )
 
     def origins(self, state: Any) -> Array:
         members = state.reservoir.members[:-1]

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.designs.base import Design
 from netsonde.designs.walks import EdgeWalkDesign
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import below
-from netsonde.pages.need import need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step, visit
+from netsonde.pages.rng import randint
 from netsonde.strategies.walking import Walk, more_to_find, pass_turn, side_of, walkable
 
 # The edge is the entry at `slot`, in the lists of `kept`. Before the first move that is UNKNOWN.
@@ -36,7 +36,7 @@ def _walk(pages: Pages, state: _State) -> None:
         walker = walkers[walk.turn]
         if walker.target < 0:
             _aim(pages, walker)
-        if not need_step(pages, walker.target):
+        if not ensure_step(pages, walker.target):
             return
         if not walk.halfway:
             visit(pages, walker.kept, walk.turn)
@@ -53,15 +53,15 @@ def _walk(pages: Pages, state: _State) -> None:
 @inline
 def _aim(pages: Pages, walker: Record) -> None:
     """Pick any entry of either end but the edge's own, and keep the end that lists it."""
-    two_lists = pages.meter.last_side - pages.meter.first_side
+    two_lists = pages.counters.last_side - pages.counters.first_side
     lone = walker.kept == walker.other
     # Of a crawl in one direction only one end lists the edge, and no estimate is made.
-    barring = walker.slot >= 0 and (two_lists or not pages.meter.directed)
+    barring = walker.slot >= 0 and (two_lists or not pages.counters.directed)
     side, own_slot = side_of(pages, walker.kept, walker.slot), walker.slot
     while True:
-        first = wide(pages.nodes[walker.kept].size)
-        both = first + (0 if lone else wide(pages.nodes[walker.other].size))
-        entry = below(pages.meter, both)
+        first = int64(pages.nodes[walker.kept].size)
+        both = first + (0 if lone else int64(pages.nodes[walker.other].size))
+        entry = randint(pages.counters, both)
         if entry >= first:
             entry -= first
             walker.kept, walker.other, side = walker.other, walker.kept, side ^ two_lists
@@ -83,7 +83,7 @@ class NeighborhoodWalk(Walk):
     def design(self) -> Design:
         return EdgeWalkDesign("a neighbourhood random walk")
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         walkers = np.zeros(len(starts), _WALKER)
         walkers["kept"] = walkers["other"] = starts
         walkers["target"] = walkers["slot"] = codes.UNKNOWN

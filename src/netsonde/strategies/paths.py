@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netsonde import checks
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.need import expect, need_node, need_random, need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_node, ensure_random, ensure_step, expect
 from netsonde.sources.base import Source
 from netsonde.strategies.drawn import UniformVertices
 from netsonde.strategies.links import edge_rows, noted_links, on_rows, visit_linked
@@ -39,33 +39,33 @@ def _trace_paths(pages: Pages, state: _State) -> None:
     search = state.search
     while True:
         while search.node >= 0:
-            if not need_step(pages, search.node):
+            if not ensure_step(pages, search.node):
                 return
             visit_linked(pages, search.node, search.before, True)
             search.before, search.node = search.node, state.parents[search.node]
-        if pages.meter.steps and not need_step(pages, search.before):
+        if pages.counters.steps and not ensure_step(pages, search.before):
             return  # nothing is read for a step past the budget
         while search.drawn < 2:
-            if not need_random(pages):
+            if not ensure_random(pages):
                 return
-            node, front = pages.calls[pages.meter.calls - 1].node, state.fronts[search.drawn]
+            node, front = pages.calls[pages.counters.calls - 1].node, state.fronts[search.drawn]
             front.head = front.level = front.tail = 0
             _reach(state, search.drawn, node, codes.UNKNOWN)
             search.drawn += 1
-        if not _need_path(pages, state):
+        if not _ensure_path(pages, state):
             return
         search.drawn, search.side, search.before = 0, 0, codes.UNKNOWN
         search.mark += 2
 
 
 @inline
-def _need_path(pages: Pages, state: _State) -> bool:
+def _ensure_path(pages: Pages, state: _State) -> bool:
     """Search from both ends, a level at a time. Without a path, the first end stands alone."""
-    meter, search, fronts, queues = pages.meter, state.search, state.fronts, state.queues
-    origin, goal = wide(queues[0, 0]), wide(queues[0, 1])
-    if not (need_node(pages, origin) and need_node(pages, goal)):
+    counters, search, fronts, queues = pages.counters, state.search, state.fronts, state.queues
+    origin, goal = int64(queues[0, 0]), int64(queues[0, 1])
+    if not (ensure_node(pages, origin) and ensure_node(pages, goal)):
         return False
-    both_ways = not meter.directed or meter.first_side != meter.last_side
+    both_ways = not counters.directed or counters.first_side != counters.last_side
     while origin != goal and _is_read(pages, origin) and _is_read(pages, goal):
         if fronts[search.side].head == fronts[search.side].level:
             waiting = fronts[0].tail - fronts[0].head, fronts[1].tail - fronts[1].head
@@ -76,18 +76,18 @@ def _need_path(pages: Pages, state: _State) -> bool:
         side, front = search.side, fronts[search.side]
         if front.head == front.tail:
             break
-        node, last = wide(queues[front.head, side]), front.tail - 1
+        node, last = int64(queues[front.head, side]), front.tail - 1
         expect(
             pages, queues[min(front.head + 1, last), side], queues[min(front.head + 3, last), side]
         )
-        if not need_node(pages, node):
+        if not ensure_node(pages, node):
             return False
         start, size = pages.nodes[node].start, pages.nodes[node].size * _is_read(pages, node)
         for neighbor in pages.slots[start : start + size]:
             if state.marks[neighbor] < search.mark:
                 _reach(state, side, neighbor, node)
             elif state.marks[neighbor] != search.mark + side:
-                if not need_node(pages, neighbor):
+                if not ensure_node(pages, neighbor):
                     return False
                 if _is_read(pages, neighbor):
                     _join(state, node, neighbor)
@@ -116,7 +116,7 @@ def _join(state: _State, node: int, neighbor: int) -> None:
     if state.search.side:
         node, neighbor = neighbor, node
     while node >= 0:
-        parent = wide(state.parents[node])
+        parent = int64(state.parents[node])
         state.parents[node] = neighbor
         node, neighbor = parent, node
     state.search.node = neighbor
@@ -134,13 +134,13 @@ class ShortestPaths(UniformVertices):
         super().prepare(source, budget)
         checks.share("top", self.top)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         return _State(
             record(_SEARCH, mark=1, node=codes.UNKNOWN),
             np.zeros(2, _FRONT),
-            np.empty((room.nodes, 2), np.uint32),
-            np.zeros(room.nodes, np.uint32),
-            np.empty(room.nodes, np.int32),
+            np.empty((capacity.nodes, 2), np.uint32),
+            np.zeros(capacity.nodes, np.uint32),
+            np.empty(capacity.nodes, np.int32),
         )
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:

@@ -11,7 +11,7 @@ from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
 from netsonde.pages.arrays import Pages
 from netsonde.pages.budget import UNLIMITED, Budget
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.base import Source
 from netsonde.strategies.drawn import FromWholeGraph, edges_among, ends_of, shuffled_edges
 
@@ -29,16 +29,16 @@ def _stream(ends: Array, chances: Array, members: Array, admitted: Array) -> int
             node, partner = ends[time, end], ends[time, 1 - end]
             if admitted[node] >= 0:
                 continue
-            seat = filled
+            place = filled
             if filled == size:
-                # Any seat but the partner's, so that the edge itself is kept.
+                # Any place but the partner's, so that the edge itself is kept.
                 spared = int(admitted[partner] >= 0 and size > 1)
-                seat = int(chances[time, end] * (size - spared))
-                if spared and members[seat] == partner:
-                    seat = size - 1
-                admitted[members[seat]] = -1
+                place = int(chances[time, end] * (size - spared))
+                if spared and members[place] == partner:
+                    place = size - 1
+                admitted[members[place]] = -1
             filled = min(filled + 1, size)
-            members[seat], admitted[node] = node, time
+            members[place], admitted[node] = node, time
     return filled
 
 
@@ -71,5 +71,7 @@ class PartiallyInducedEdges(FromWholeGraph):
         yield rng.permutation(members[:filled])
 
     def selection(self, seen: Graph, pages: Pages, state: Any) -> Graph:
-        pairs = pages.supply.index_of[self._kept].astype(np.int64) - 1
-        return edges_among(seen, pairs[pairs.min(axis=1) >= 0], pages.trace[: pages.meter["steps"]])
+        pairs = pages.buffer.index_of[self._kept].astype(np.int64) - 1
+        return edges_among(
+            seen, pairs[pairs.min(axis=1) >= 0], pages.trace[: pages.counters["steps"]]
+        )

@@ -9,11 +9,11 @@ from netsonde import checks
 from netsonde.compiled import kernel
 from netsonde.designs.base import Design
 from netsonde.designs.walks import WalkDesign
-from netsonde.pages.arrays import Pages, Room, record
+from netsonde.pages.arrays import Capacity, Pages, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import happens
-from netsonde.pages.need import need_step
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step
+from netsonde.pages.rng import happens
 from netsonde.sources.base import Source
 from netsonde.strategies.walking import (
     WALK,
@@ -30,12 +30,12 @@ from netsonde.strategies.walking import (
 @kernel
 def _walk(pages: Pages, state: Walkers) -> None:
     walk, walkers = state
-    while need_step(pages, walkers[walk.turn].target):
+    while ensure_step(pages, walkers[walk.turn].target):
         walker = walkers[walk.turn]
         arrive(pages, walker, walk.turn)
         if not more_to_find(pages):
             return
-        if happens(pages.meter, walk.restart):
+        if happens(pages.counters, walk.restart):
             walker.target = walker.home
         else:
             aim_at_random(pages, walker)
@@ -57,7 +57,7 @@ class RandomWalk(Walk):
     def prepare(self, source: Source, budget: Budget) -> None:
         checks.share("restart", self.restart, below_one=True)
 
-    def state(self, starts: Array, room: Room) -> Walkers:
+    def state(self, starts: Array, capacity: Capacity) -> Walkers:
         return Walkers(record(WALK, restart=self.restart), walkers_at(starts))
 
     def origins(self, state: Any) -> Array:

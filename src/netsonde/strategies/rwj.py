@@ -9,11 +9,11 @@ from netsonde import checks
 from netsonde.compiled import kernel
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
-from netsonde.pages.chance import happens
-from netsonde.pages.need import need_random, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_random, ensure_step, visit
+from netsonde.pages.rng import happens
 from netsonde.sources.base import Source
 from netsonde.strategies.drawn import UniformVertices
 from netsonde.strategies.walking import aim_at_random, walkers_at
@@ -28,26 +28,26 @@ class _State(NamedTuple):
 
 @kernel
 def _walk(pages: Pages, state: _State) -> None:
-    meter, walk, walker = pages.meter, state.walk, state.walkers[0]
+    counters, walk, walker = pages.counters, state.walk, state.walkers[0]
     while True:
         if walk.jumping:
-            if not need_random(pages):
+            if not ensure_random(pages):
                 return
-            walker.target, walk.jumping = pages.calls[meter.calls - 1].node, False
-        if not need_step(pages, walker.target):
+            walker.target, walk.jumping = pages.calls[counters.calls - 1].node, False
+        if not ensure_step(pages, walker.target):
             return
         if pages.nodes[walker.target].status == codes.EXPLORED:
             walker.position = walker.target
-        elif not meter.steps:
+        elif not counters.steps:
             walk.misses += 1
-            if walk.misses > DRAWS_PER_NODE * (meter.nodes + 1):
+            if walk.misses > DRAWS_PER_NODE * (counters.nodes + 1):
                 return  # no node can be read
             walk.jumping = True
             continue
         visit(pages, walker.position, 0)
         degree = pages.nodes[walker.position].size
         chance = walk.jump if walk.jump and degree else walk.alpha / (degree + walk.alpha)
-        walk.jumping = happens(meter, chance)
+        walk.jumping = happens(counters, chance)
         if not walk.jumping:
             aim_at_random(pages, walker)
 
@@ -72,6 +72,6 @@ class JumpingWalk(UniformVertices):
         if not (self.alpha or self.jump):
             raise InputError("alpha or jump must be above 0. The walk that never jumps is rw.")
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         walk = record(_WALK, alpha=self.alpha or 1, jump=self.jump or 0, jumping=True)
         return _State(walk, walkers_at(np.zeros(1, int)))

@@ -13,10 +13,10 @@ from netsonde.backbones.nc_score import check_weights, z_score
 from netsonde.backbones.polya import log_flat_tail
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import uniform
-from netsonde.pages.need import edge_weight, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import edge_weight, ensure_step, visit
+from netsonde.pages.rng import uniform
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
 
@@ -25,7 +25,7 @@ _RESCORING_GROWTH = 1.05
 
 _PLACE = fields(f8="total scored_at", i8="rule target tallied")
 # `around` is the sum of its explored neighbours' strengths; `best` its edges' best score at those.
-_NODE = fields(f8="strength degree heaviest around best luck")
+_NODE = fields(f8="strength degree heaviest around best tie_break")
 
 
 class _State(NamedTuple):
@@ -37,11 +37,11 @@ class _State(NamedTuple):
 
 @kernel
 def _explore(pages: Pages, state: _State) -> None:
-    meter, place, heap = pages.meter, state.place, state.heap
-    while need_step(pages, place.target):
+    counters, place, heap = pages.counters, state.place, state.heap
+    while ensure_step(pages, place.target):
         visit(pages, place.target, 0)
-        if meter.steps < len(state.starts):
-            place.target = state.starts[meter.steps]
+        if counters.steps < len(state.starts):
+            place.target = state.starts[counters.steps]
             continue
         _take_in(pages, state)
         while heap.items[0] and pages.nodes[heap.items[1]].status != codes.OPEN:
@@ -54,8 +54,8 @@ def _explore(pages: Pages, state: _State) -> None:
 @inline
 def _take_in(pages: Pages, state: _State) -> None:
     """First the strengths, since an edge's score needs all of its explored end's."""
-    meter, place, nodes = pages.meter, state.place, state.nodes
-    new = range(place.tallied, meter.edges)
+    counters, place, nodes = pages.counters, state.place, state.nodes
+    new = range(place.tallied, counters.edges)
     for edge in new:
         weight = edge_weight(pages, edge)
         place.total += 2 * weight
@@ -72,8 +72,8 @@ def _take_in(pages: Pages, state: _State) -> None:
             nodes[far].around += nodes[near].strength
             nodes[far].best = max(nodes[far].best, _at_end(place, weight, nodes[near]))
             _enter(pages, state, far)
-    place.tallied = meter.edges
-    for node in range(meter.nodes * rescoring):
+    place.tallied = counters.edges
+    for node in range(counters.nodes * rescoring):
         if state.heap.places[node]:
             _enter(pages, state, node)
 
@@ -91,7 +91,7 @@ def _at_end(place: Record, weight: float, end: Record) -> float:
 @inline
 def _enter(pages: Pages, state: _State, index: int) -> None:
     place, node = state.place, state.nodes[index]
-    node.luck = node.luck or uniform(pages.meter) or 0.5
+    node.post_strata = node.post_strata or uniform(pages.counters) or 0.5
     if place.rule == _NODE_NC:
         total = place.scored_at
         score = z_score(node.strength, min(node.around, total), node.strength, total, False)
@@ -99,7 +99,7 @@ def _enter(pages: Pages, state: _State, index: int) -> None:
         score = max(node.best, _at_end(place, node.heaviest, node))
     # Scores that agree to seven digits are tied, and the digits after those hold the tie's lot.
     rounded = float(np.float32(min(max(score, -1e38), 1e38)))
-    put(state.heap, index, rounded + (abs(rounded) + 1e-200) * node.luck * 2.0**-26)
+    put(state.heap, index, rounded + (abs(rounded) + 1e-200) * node.post_strata * 2.0**-26)
 
 
 @dataclass
@@ -108,9 +108,9 @@ class _Scored(Compiled):
     kernel = staticmethod(_explore)
     check_weights = staticmethod(check_weights)
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         place = record(_PLACE, rule=self.rule, target=starts[0])
-        return _State(place, starts, np.zeros(room.nodes, _NODE), empty_heap(room.nodes))
+        return _State(place, starts, np.zeros(capacity.nodes, _NODE), empty_heap(capacity.nodes))
 
 
 @dataclass

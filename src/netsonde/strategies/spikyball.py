@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde import checks
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below, uniform
-from netsonde.pages.need import edge_weight, expect, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import edge_weight, ensure_step, expect, visit
+from netsonde.pages.rng import randint, uniform
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
-from netsonde.strategies.lineup import Lineup, lineup, move, node_at, place_of
+from netsonde.strategies.permutation import Permutation, move, node_at, permutation, place_of
 
 _BALL = fields(f8="share source_power weight_power target_power", i8="taken edges", b1="rekindle")
 _MOST_POWER = 100
@@ -28,7 +28,7 @@ _LEAST_WEIGHT, _MOST_WEIGHT = 1e-200, 1e200
 
 class _State(NamedTuple):
     ball: Record
-    line: Lineup
+    order: Permutation
     """The nodes visited, then the rest of the layer, then those left out so far."""
     strengths: Array
     """By node: the weight of its edges that lead out of the layer. Zero between layers."""
@@ -37,22 +37,27 @@ class _State(NamedTuple):
 
 @kernel
 def _grow(pages: Pages, state: _State) -> None:
-    meter, ball, line = pages.meter, state.ball, state.line
-    while meter.steps < ball.taken and need_step(pages, node_at(line, meter.steps)):
-        visit(pages, node_at(line, meter.steps), 0)
-        soon, later = min(meter.steps + 3, ball.taken - 1), min(meter.steps + 7, ball.taken - 1)
-        expect(pages, node_at(line, soon), node_at(line, later))
-        if meter.steps == ball.taken:
+    counters, ball, order = pages.counters, state.ball, state.order
+    while counters.steps < ball.taken and ensure_step(pages, node_at(order, counters.steps)):
+        visit(pages, node_at(order, counters.steps), 0)
+        soon, later = (
+            min(counters.steps + 3, ball.taken - 1),
+            min(counters.steps + 7, ball.taken - 1),
+        )
+        expect(pages, node_at(order, soon), node_at(order, later))
+        if counters.steps == ball.taken:
             _next_layer(pages, state)
-        if meter.steps == ball.taken and ball.rekindle and ball.taken < meter.nodes:
-            _take(state, node_at(line, ball.taken + below(meter, meter.nodes - ball.taken)))
+        if counters.steps == ball.taken and ball.rekindle and ball.taken < counters.nodes:
+            _take(
+                state, node_at(order, ball.taken + randint(counters, counters.nodes - ball.taken))
+            )
 
 
 @inline
 def _next_layer(pages: Pages, state: _State) -> None:
     """The highest log weights, each with Gumbel noise, are a draw without replacement."""
-    meter, ball, strengths, race = pages.meter, state.ball, state.strengths, state.race
-    shown = range(ball.edges, meter.edges)
+    counters, ball, strengths, race = pages.counters, state.ball, state.strengths, state.race
+    shown = range(ball.edges, counters.edges)
     for edge in shown:
         inner, outer = _ends(pages, state, edge)
         if pages.nodes[outer].status == codes.OPEN:
@@ -66,7 +71,7 @@ def _next_layer(pages: Pages, state: _State) -> None:
                 + _log_power(_weight(pages, edge), ball.weight_power)
                 + _log_power(strengths[outer], ball.target_power)
             )
-            put(race, edge - ball.edges, key - math.log(-math.log(uniform(meter))))
+            put(race, edge - ball.edges, key - math.log(-math.log(uniform(counters))))
     # The product can round up past a whole number.
     for _ in range(math.ceil(ball.share * race.items[0] * (1 - 1e-12))):
         _take(state, _ends(pages, state, ball.edges + race.items[1])[1])
@@ -75,14 +80,14 @@ def _next_layer(pages: Pages, state: _State) -> None:
     for edge in shown:
         strengths[pages.sources[edge]] = strengths[pages.targets[edge]] = 0
         race.places[edge - ball.edges] = 0
-    ball.edges = meter.edges
+    ball.edges = counters.edges
 
 
 @inline
 def _ends(pages: Pages, state: _State, edge: int) -> tuple[int, int]:
-    """The end that is earlier in line, and the other."""
-    source, target = wide(pages.sources[edge]), wide(pages.targets[edge])
-    outward = place_of(state.line, source) < place_of(state.line, target)
+    """The end that is earlier in the order, and the other."""
+    source, target = int64(pages.sources[edge]), int64(pages.targets[edge])
+    outward = place_of(state.order, source) < place_of(state.order, target)
     return (source, target) if outward else (target, source)
 
 
@@ -98,8 +103,8 @@ def _log_power(base: float, power: float) -> float:
 
 @inline
 def _take(state: _State, node: int) -> None:
-    if place_of(state.line, node) >= state.ball.taken:
-        move(state.line, node, state.ball.taken)
+    if place_of(state.order, node) >= state.ball.taken:
+        move(state.order, node, state.ball.taken)
         state.ball.taken += 1
 
 
@@ -129,7 +134,7 @@ class SpikyBall(Compiled):
     def may_leave_nodes(self) -> bool:
         return not self.rekindle
 
-    def state(self, starts: Array, room: Room) -> _State:
+    def state(self, starts: Array, capacity: Capacity) -> _State:
         ball = record(_BALL, taken=starts.max() + 1, **vars(self))
-        strengths = np.zeros(room.nodes, float)
-        return _State(ball, lineup(room), strengths, empty_heap(room.edges))
+        strengths = np.zeros(capacity.nodes, float)
+        return _State(ball, permutation(capacity), strengths, empty_heap(capacity.edges))

@@ -12,11 +12,11 @@ import numpy as np
 
 from netsonde.compiled import inline
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
-from netsonde.pages.chance import uniform
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import visit
 from netsonde.pages.lists import list_of
-from netsonde.pages.need import visit
-from netsonde.pages.supply import Array
+from netsonde.pages.rng import uniform
 from netsonde.strategies.base import Compiled
 
 # `target` is the node it will try next, found at `slot`; the slot is UNKNOWN before any move.
@@ -41,7 +41,7 @@ def walkers_at(starts: Array) -> Array:
 class Walk(Compiled):
     whole_lists_only = True
 
-    def state(self, starts: Array, room: Room) -> tuple[Any, ...]:
+    def state(self, starts: Array, capacity: Capacity) -> tuple[Any, ...]:
         return Walkers(record(WALK), walkers_at(starts))
 
     def origins(self, state: Any) -> Array:
@@ -51,7 +51,7 @@ class Walk(Compiled):
 
 @inline
 def more_to_find(pages: Pages) -> bool:
-    return bool(pages.meter.settled < pages.meter.nodes or pages.meter.endless)
+    return bool(pages.counters.finalized < pages.counters.nodes or pages.counters.endless)
 
 
 @inline
@@ -78,16 +78,16 @@ def aim(pages: Pages, walker: Record, entry: int) -> None:
 
 @inline
 def aim_at_random(pages: Pages, walker: Record) -> None:
-    meter = pages.meter
-    draw = walker.draw if walker.slot >= 0 else uniform(meter)
-    walker.draw = meter.lean = uniform(meter)
+    counters = pages.counters
+    draw = walker.draw if walker.slot >= 0 else uniform(counters)
+    walker.draw = counters.lean = uniform(counters)
     aim(pages, walker, int(draw * pages.nodes[walker.position].size))
 
 
 @inline
 def side_of(pages: Pages, node: int, slot: int) -> int:
     """Which of the node's lists the slot is in, or 0 if the crawl reads only one list."""
-    if pages.meter.first_side == pages.meter.last_side:
+    if pages.counters.first_side == pages.counters.last_side:
         return 0
     return int(slot >= pages.nodes[node].start + list_of(pages, node, 0).size)
 

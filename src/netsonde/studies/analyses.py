@@ -17,7 +17,7 @@ from netsonde.estimators.columns import categories
 from netsonde.graph.convert import as_graph
 from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.studies.betweenness import betweenness
 from netsonde.studies.libraries import networkit
 from netsonde.studies.topologies import with_binary_attributes

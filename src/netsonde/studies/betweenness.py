@@ -4,7 +4,7 @@ import numpy as np
 
 from netsonde.compiled import kernel
 from netsonde.graph.core import Graph
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.adjacency import adjacency
 
 

@@ -15,7 +15,8 @@ from netsonde.errors import InputError
 from netsonde.estimators.estimating import estimate
 from netsonde.estimators.precision import parse_precision, precision_of
 from netsonde.estimators.questions import Statistic
-from netsonde.pages.api import Api, as_api
+from netsonde.pages.api import Api
+from netsonde.sources.presets import as_api
 from netsonde.sources.simulator import Simulator, as_source, simulate
 
 _FIRST_CALLS, _GROWTH, _CLEARLY = 200, 2**0.5, 1.3

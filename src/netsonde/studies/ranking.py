@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.stats import rankdata
 
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 DIMENSIONS = ("topology", "api", "analysis", "budget")
 _RESAMPLES = 1000

@@ -16,8 +16,9 @@ from netsonde.crawl.plan import Method
 from netsonde.crawl.sampling import own_options, sample
 from netsonde.errors import InputError
 from netsonde.graph.summary import largest_component
-from netsonde.pages.api import Api, as_api
+from netsonde.pages.api import Api
 from netsonde.pages.budget import Budget
+from netsonde.sources.presets import as_api
 from netsonde.sources.simulator import IMPERFECTIONS, simulate
 from netsonde.strategies import registry
 from netsonde.studies.analyses import ANALYSES, SAMPLE_PIVOTS, WHOLE_PIVOTS, Profile, in_order

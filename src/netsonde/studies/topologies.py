@@ -10,7 +10,7 @@ import polars as pl
 from netsonde import checks
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.studies.libraries import networkit
 
 ATTRIBUTES = {"assortative": 1, "disassortative": -1}

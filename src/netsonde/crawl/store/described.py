@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 from netsonde.sources.entries import KEY
 
 

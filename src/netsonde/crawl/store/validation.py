@@ -15,7 +15,7 @@ from netsonde.crawl.store.schema import COLUMNS, Row, Segment, by_column, checks
 from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.pages.budget import Budget
-from netsonde.pages.supply import PROFILE, Array
+from netsonde.pages.buffer import PROFILE, Array
 from netsonde.sources.entries import KEY, WEIGHT, sizes
 
 _MALFORMED = ValueError, TypeError, LookupError, OverflowError, msgspec.DecodeError
@@ -69,7 +69,7 @@ class _Settings(msgspec.Struct):
     created_at: float
     inode: int
     spent: tuple[_Seconds, _Count, _Count] = (0, 0, 0)
-    follow_up: _FollowUp | None = None
+    pair_plan: _FollowUp | None = None
 
 
 class _Unread(msgspec.Struct, gc=False):

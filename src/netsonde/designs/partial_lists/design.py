@@ -6,12 +6,12 @@ import numpy as np
 
 from netsonde.designs import pairs
 from netsonde.designs.base import Needs
-from netsonde.designs.partial_lists.lengths import COUNTS, habits_for
+from netsonde.designs.partial_lists.lengths import COUNTS, capabilities_for
 from netsonde.designs.partial_lists.observations import (
-    Sightings,
+    NeighborObservations,
     find_lengths,
     most_trust,
-    sightings,
+    observe,
 )
 from netsonde.designs.view import CrawlView
 from netsonde.designs.visits import Visits
@@ -19,7 +19,7 @@ from netsonde.designs.walks import WalkDesign
 from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.pages.arrays import Record
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _MOST_UNCOUNTED = 0.01
 _LEAST_JUMPS, _MOST_GROWTH = 50, 2
@@ -43,12 +43,12 @@ class PartialListDesign(WalkDesign):
     def reads_whole_lists(self) -> bool:
         return self.whole
 
-    def habits(self, view: CrawlView) -> Record:
-        return habits_for(view.source.api, view.starts, self.whole, self.degrees_only)
+    def capabilities(self, view: CrawlView) -> Record:
+        return capabilities_for(view.source.api, view.starts, self.whole, self.degrees_only)
 
-    def observations(self, visits: Visits, neighbors: bool, *rules: bool) -> Sightings:
-        """The weighted nodes and edges. `rules` are the further arguments of `sightings`."""
-        return sightings(visits.view.pages, visits, self.habits(visits.view), neighbors, *rules)
+    def observations(self, visits: Visits, neighbors: bool, *rules: bool) -> NeighborObservations:
+        """The weighted nodes and edges. `rules` are the further arguments of `observe`."""
+        return observe(visits.view.pages, visits, self.capabilities(visits.view), neighbors, *rules)
 
     def step_weights(self, view: CrawlView) -> Array:
         """A jump is no visit."""

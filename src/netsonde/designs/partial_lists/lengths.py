@@ -1,16 +1,16 @@
-"""Knowing a list's length without reading it, and finding one entry of a list that is partly read.
+"""Stated lengths, acceptance weights, and the places of entries in partly read lists.
 
 The walk and the weights made from its trace share these, so a change here changes both.
 """
 
 import numpy as np
 
-from netsonde.compiled import inline, wide
+from netsonde.compiled import inline, int64
 from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.pages.arrays import Pages, Record, fields, record
+from netsonde.pages.buffer import Array
 from netsonde.pages.lists import list_of
-from netsonde.pages.supply import Array
 
 # What the walk believes of a length that it has not seen for itself.
 WHOLE = 0  # nothing
@@ -24,7 +24,7 @@ TRUST_SHIFT = 29
 
 # `width` is how many entries of a page get their degrees at once; zero if none do.
 # `steers` is whether it shuns long lists once it must read them whole.
-HABITS = fields(i8="width last_start", b1="looks_up skips_leaves steers")
+CAPABILITIES = fields(i8="width last_start", b1="looks_up skips_leaves steers")
 OLD_SHARE = 0.9  # of the nodes visited; the rest are so recent that a return to them is no chance
 _LEAST_BATCH = 5  # a smaller look-up costs nearly as much as visiting its nodes
 _CHEAP_PAGES = 4  # shunning shorter lists slows the walk by more than it saves
@@ -39,22 +39,22 @@ def first_trust(api: Api) -> int:
     return TOTALS if totals else WHOLE
 
 
-def habits_for(api: Api, starts: Array, whole: bool, degrees_only: bool) -> Record:
-    habits = record(
-        HABITS, last_start=starts.max(initial=0), steers=bool(api.page_size) and not whole
+def capabilities_for(api: Api, starts: Array, whole: bool, degrees_only: bool) -> Record:
+    capabilities = record(
+        CAPABILITIES, last_start=starts.max(initial=0), steers=bool(api.page_size) and not whole
     )
     if "degree" in api.reveals:
-        habits["width"] = api.page_size or 2**31
-        habits["skips_leaves"] = degrees_only or "attributes" in api.reveals
+        capabilities["width"] = api.page_size or 2**31
+        capabilities["skips_leaves"] = degrees_only or "attributes" in api.reveals
     elif api.lookup_batch >= _LEAST_BATCH:
-        habits["width"], habits["looks_up"] = api.lookup_batch, True
-    return habits
+        capabilities["width"], capabilities["looks_up"] = api.lookup_batch, True
+    return capabilities
 
 
 @inline
-def pages_count(habits: Record) -> bool:
+def pages_count(capabilities: Record) -> bool:
     """Whether a page gives the count of each of its entries."""
-    return bool(habits.width and not habits.looks_up)
+    return bool(capabilities.width and not capabilities.looks_up)
 
 
 @inline
@@ -64,82 +64,92 @@ def side_length(pages: Pages, index: int, side: int, trust: int) -> int:
     if node.lists:
         listing = list_of(pages, index, side)
         if listing.status == codes.EXPLORED:
-            return wide(listing.size)
+            return int64(listing.size)
         if listing.total >= 0 and trust >= TOTALS:
-            return wide(listing.total)
+            return int64(listing.total)
     counted = trust == COUNTS and node.known & codes.COUNTED
-    return wide(pages.counts[index, side]) if counted else codes.UNKNOWN
+    return int64(pages.counts[index, side]) if counted else codes.UNKNOWN
 
 
 @inline
 def length_of(pages: Pages, index: int, trust: int) -> int:
     """Of the lists joined: UNKNOWN if they would have to be read, zero if they cannot be."""
-    meter, node = pages.meter, pages.nodes[index]
+    counters, node = pages.counters, pages.nodes[index]
     if node.status != codes.OPEN:
-        return wide(node.size) * (node.status == codes.EXPLORED)  # type: ignore[no-any-return]
+        return int64(node.size) * (node.status == codes.EXPLORED)  # type: ignore[no-any-return]
     length = 0
-    for side in range(meter.first_side, meter.last_side + 1):
+    for side in range(counters.first_side, counters.last_side + 1):
         part = side_length(pages, index, side, trust)
-        if part < 0 or part > meter.max_list:
+        if part < 0 or part > counters.max_list:
             return codes.UNKNOWN if part < 0 else 0
         length += part
     return length
 
 
 @inline
-def appeal(pages: Pages, habits: Record, node: int, length: int, trust: int) -> float:
+def acceptance_weight(
+    pages: Pages, capabilities: Record, node: int, length: int, trust: int
+) -> float:
     """How often each entry of the node is tried, against one of a node that costs the least.
 
     Effort is best spent in proportion to one over the root of the cost. By cursor, an entry costs
     half the list's pages on average. A known leaf has nothing more to show.
     """
-    meter = pages.meter
-    if 0 <= length <= (trust == COUNTS and habits.skips_leaves):
+    counters = pages.counters
+    if 0 <= length <= (trust == COUNTS and capabilities.skips_leaves):
         return 0.0
     if trust == WHOLE:
-        return _appeal_of_whole_lists(pages, habits, node) if habits.steers else 1.0
-    if meter.offset_paging or length <= meter.page_size:
+        return _whole_list_weight(pages, capabilities, node) if capabilities.steers else 1.0
+    if counters.offset_paging or length <= counters.page_size:
         return 1.0
-    return float(np.sqrt(2 / ((length - 1) // meter.page_size + 2)))
+    return float(np.sqrt(2 / ((length - 1) // counters.page_size + 2)))
 
 
 @inline
-def _appeal_of_whole_lists(pages: Pages, habits: Record, index: int) -> float:
+def _whole_list_weight(pages: Pages, capabilities: Record, index: int) -> float:
     """Any number that stays the same would do, so a wrong count costs calls and causes no bias.
 
     Without a count it falls as the lists are read, and is right once they end. A start is visited
     before any page gives its count.
     """
-    meter, node, calls = pages.meter, pages.nodes[index], 0
-    for side in range(meter.first_side, meter.last_side + 1):
+    counters, node, calls = pages.counters, pages.nodes[index], 0
+    for side in range(counters.first_side, counters.last_side + 1):
         length = 0
-        if pages_count(habits) and node.known & codes.COUNTED and index > habits.last_start:
-            length = wide(pages.counts[index, side])
+        if (
+            pages_count(capabilities)
+            and node.known & codes.COUNTED
+            and index > capabilities.last_start
+        ):
+            length = int64(pages.counts[index, side])
         elif node.lists:
-            length = wide(list_of(pages, index, side).size)
-        calls += max(length - 1, 0) // meter.page_size + 1
-    return float(np.sqrt(min(_CHEAP_PAGES * (meter.last_side - meter.first_side + 1) / calls, 1)))
+            length = int64(list_of(pages, index, side).size)
+        calls += max(length - 1, 0) // counters.page_size + 1
+    return float(
+        np.sqrt(min(_CHEAP_PAGES * (counters.last_side - counters.first_side + 1) / calls, 1))
+    )
 
 
 @inline
 def split(pages: Pages, node: int, entry: int, trust: int) -> tuple[int, int]:
     """An entry of the joined lists as a side, and a place in that list."""
-    side = wide(pages.meter.first_side)
-    if side < pages.meter.last_side and entry >= side_length(pages, node, side, trust):
+    side = int64(pages.counters.first_side)
+    if side < pages.counters.last_side and entry >= side_length(pages, node, side, trust):
         return side + 1, entry - side_length(pages, node, side, trust)
     return side, entry
 
 
 @inline
-def width_of(habits: Record, trust: int) -> int:
+def width_of(capabilities: Record, trust: int) -> int:
     """How many entries its windows have at most."""
-    return wide(habits.width) if trust == COUNTS and habits.width else _WIDEST_COMPARISON
+    return (
+        int64(capabilities.width) if trust == COUNTS and capabilities.width else _WIDEST_COMPARISON
+    )
 
 
 @inline
 def window(pages: Pages, width: int, place: int, length: int) -> tuple[int, int]:
     """The places that are looked at along with this one. The windows of a list do not overlap."""
-    size = wide(pages.meter.page_size)
+    size = int64(pages.counters.page_size)
     page = place - place % size
     first = place - (place - page) % width
     return first, min(first + width, page + size, length)
@@ -152,14 +162,14 @@ def slot_of(pages: Pages, node: int, side: int, place: int) -> int:
         return codes.UNKNOWN
     listing = list_of(pages, node, side)
     if not listing.scattered or pages.nodes[node].status == codes.EXPLORED:
-        return wide(listing.start) + place if place < listing.size else codes.UNKNOWN
-    call, size = listing.latest, wide(pages.meter.page_size)
-    gapless, end = pages.calls[call].number < listing.unread, wide(listing.size)
+        return int64(listing.start) + place if place < listing.size else codes.UNKNOWN
+    call, size = listing.latest, int64(pages.counters.page_size)
+    gapless, end = pages.calls[call].number < listing.unread, int64(listing.size)
     while call >= 0:
         page = pages.calls[call]
         end -= page.size
         first = end if gapless else page.number * size
         if first <= place:
-            return wide(page.start) + place - first if place < first + page.size else codes.UNKNOWN
+            return int64(page.start) + place - first if place < first + page.size else codes.UNKNOWN
         call = page.earlier
     return codes.UNKNOWN

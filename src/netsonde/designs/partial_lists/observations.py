@@ -1,24 +1,24 @@
-"""The weights of a `frugal` crawl, which sees more nodes than it visits.
+"""Inverse-probability weights of the nodes that a walk visited, or saw on its pages.
 
 An edge can be seen from either end, and counts for each end one over that end's degree. The two
 ways to see it share its weight in proportion to how often each happens.
 
-What an old acquaintance adds is not left to chance: the weight that falls on nodes seen long before
-is pooled, and shared out evenly among all of those. That has the same expectation.
+The weight that falls on nodes seen long before is pooled, and shared out evenly among all of those
+(Rao-Blackwellization). That has the same expectation, and no variance.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import helper, inline, kernel, wide
+from netsonde.compiled import helper, inline, int64, kernel
 from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     ENTRY,
     OLD_SHARE,
     TRUST_SHIFT,
     WHOLE,
-    appeal,
+    acceptance_weight,
     length_of,
     pages_count,
     side_length,
@@ -27,30 +27,30 @@ from netsonde.designs.partial_lists.lengths import (
     width_of,
     window,
 )
-from netsonde.designs.partial_lists.strata import Luck, no_luck, stratum_of
+from netsonde.designs.partial_lists.strata import PostStrata, empty_strata, stratum_of
 from netsonde.designs.visits import Visits
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, fields, record
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 # `unprofiled` is whether a node that was read counts as seen, even if its profile was not.
 _TALLY = fields(
-    f8="pooled old_share", i8="batch listed acquainted old most_trust barred tied", b1="unprofiled"
+    f8="pooled old_share", i8="batch listed seen_count old most_trust barred tied", b1="unprofiled"
 )
 _SEEN = fields(f8="weight", i8="length", u4="rank", u1="stratum")
 _TIE = fields(f8="weight", u4="source target", u1="batch")
 _LISTED_AT_ONCE = 1 << 18
 
 
-class Sightings(NamedTuple):
+class NeighborObservations(NamedTuple):
     batches: Array
     nodes: Array
     weights: Array
     strata: Array
-    luck: Luck
+    post_strata: PostStrata
     ties: Array
     """If they were asked for: the edges seen, each with its weight and batch."""
-    acquaintances: Array
+    seen_nodes: Array
     """Every node that has weight, in the order it was first seen."""
     pooled_from: Array
     """For the first so many of those: the first batch in which each shares the pooled weight."""
@@ -60,7 +60,7 @@ class Sightings(NamedTuple):
     def shared_out(self, count: int) -> tuple[Array, Array, Array]:
         """Nodes, weights and batches, in that many longer batches and with nothing pooled."""
         longer = np.arange(len(self.pooled)) * count // len(self.pooled)
-        old = self.acquaintances[: len(self.pooled_from)]
+        old = self.seen_nodes[: len(self.pooled_from)]
         parts = [(self.nodes, self.weights, longer[self.batches])]
         for batch in range(count):
             from_each_on = (self.pooled * (longer == batch))[::-1].cumsum()[::-1]
@@ -72,12 +72,12 @@ class Sightings(NamedTuple):
 class _Work(NamedTuple):
     tally: Record
     seen: Array
-    acquaintances: Array
+    seen_nodes: Array
     volumes: Array
     known_by: Array
-    """By batch: how many acquaintances there were at its start."""
+    """By batch: how many seen nodes there were at its start."""
     pooled: Array
-    luck: Luck
+    post_strata: PostStrata
     ties: Array
     batches: Array
     nodes: Array
@@ -85,34 +85,34 @@ class _Work(NamedTuple):
     strata: Array
 
 
-def sightings(
+def observe(
     pages: Pages,
     visits: Visits,
-    habits: Record,
+    capabilities: Record,
     neighbors: bool,
     ties: bool = False,
     profiled: bool = False,
     old_share: float = OLD_SHARE,
-) -> Sightings:
+) -> NeighborObservations:
     """Without `neighbors`, only the nodes that were tried or visited have weight.
 
     With `profiled`, neighbours count only once their whole profiles have been looked up.
     """
     work = _work(pages, visits, old_share, profiled, 0)
-    listed = _weighed(pages, visits, habits, neighbors, work)
+    listed = _weighed(pages, visits, capabilities, neighbors, work)
     if ties:
         work = _work(pages, visits, old_share, profiled, int(work.tally["tied"]))
-        listed = _weighed(pages, visits, habits, neighbors, work)
+        listed = _weighed(pages, visits, capabilities, neighbors, work)
     batches, nodes, weights, strata = listed
     old = work.known_by[(old_share * np.arange(len(work.pooled))).astype(int)]
-    return Sightings(
+    return NeighborObservations(
         batches,
         nodes,
-        weights * work.luck.factors[strata],
+        weights * work.post_strata.factors[strata],
         strata,
-        work.luck,
+        work.post_strata,
         work.ties,
-        work.acquaintances[: work.tally["acquainted"]],
+        work.seen_nodes[: work.tally["seen_count"]],
         np.arange(len(old), dtype=np.uint8).repeat(np.diff(old, prepend=0)),
         work.pooled,
     )
@@ -128,7 +128,7 @@ def most_trust(pages: Pages, visits: Visits) -> int:
 
 
 def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, ties: int) -> _Work:
-    count, batches = int(pages.meter["nodes"]), len(visits.sizes)
+    count, batches = int(pages.counters["nodes"]), len(visits.sizes)
     room = _LISTED_AT_ONCE + count
     rules = {"most_trust": most_trust(pages, visits), "unprofiled": not profiled}
     return _Work(
@@ -138,34 +138,34 @@ def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, ties: 
         np.zeros(count + 1),
         np.zeros(batches, np.int64),
         np.zeros(batches),
-        no_luck(pages, batches),
+        empty_strata(pages, batches),
         np.empty(ties, _TIE),
         *(np.empty(room, kind) for kind in (np.uint8, np.uint32, np.float64, np.uint8)),
     )
 
 
 def _weighed(
-    pages: Pages, visits: Visits, habits: Record, neighbors: bool, work: _Work
+    pages: Pages, visits: Visits, capabilities: Record, neighbors: bool, work: _Work
 ) -> list[Array]:
     parts = []
     while work.tally["batch"] < len(work.pooled):
-        _weigh(pages, habits, visits.bounds + visits.first, neighbors, work)
+        _weigh(pages, capabilities, visits.bounds + visits.first, neighbors, work)
         parts.append([column[: work.tally["listed"]].copy() for column in work[-4:]])
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
 @kernel
-def _weigh(pages: Pages, habits: Record, bounds: Array, neighbors: bool, work: _Work) -> None:
+def _weigh(pages: Pages, capabilities: Record, bounds: Array, neighbors: bool, work: _Work) -> None:
     tally = work.tally
     tally.listed = 0
     while tally.batch < len(work.pooled) and tally.listed < _LISTED_AT_ONCE:
         batch, first_listed = tally.batch, tally.listed
-        work.known_by[batch] = tally.acquainted
+        work.known_by[batch] = tally.seen_count
         tally.old, tally.pooled = work.known_by[int(tally.old_share * batch)], 0
         for step in range(max(bounds[batch], 1), bounds[batch + 1]):
             # The mark of a jump lies above any trust, so this leaves jumps out too.
             if pages.notes[step] >> TRUST_SHIFT <= tally.most_trust:
-                _weigh_step(pages, habits, step, neighbors, work)
+                _weigh_step(pages, capabilities, step, neighbors, work)
             else:
                 tally.barred = codes.UNKNOWN
         for place in range(first_listed, tally.listed):
@@ -177,28 +177,30 @@ def _weigh(pages: Pages, habits: Record, bounds: Array, neighbors: bool, work: _
 
 
 @inline
-def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: _Work) -> None:
-    here, note = wide(pages.trace[step - 1]), wide(pages.notes[step])
+def _weigh_step(
+    pages: Pages, capabilities: Record, step: int, neighbors: bool, work: _Work
+) -> None:
+    here, note = int64(pages.trace[step - 1]), int64(pages.notes[step])
     trust, length = note >> TRUST_SHIFT, length_of(pages, here, COUNTS)
-    ours = appeal(pages, habits, here, length, trust)
+    ours = acceptance_weight(pages, capabilities, here, length, trust)
     if not ours:
         return
     side, place = split(pages, here, note & ENTRY, trust)
     first, stop = window(
-        pages, width_of(habits, trust), place, side_length(pages, here, side, trust)
+        pages, width_of(capabilities, trust), place, side_length(pages, here, side, trust)
     )
-    slot, width = slot_of(pages, here, side, place), habits.width * (trust == COUNTS)
+    slot, width = slot_of(pages, here, side, place), capabilities.width * (trust == COUNTS)
     # A short page that came to light later may have shifted the places, but not the trace.
     moved = pages.trace[step] != here
-    target = wide(pages.trace[step] if moved or slot < 0 else pages.slots[slot])
+    target = int64(pages.trace[step] if moved or slot < 0 else pages.slots[slot])
     if not width and target != work.tally.barred:
-        _compare(pages, habits, trust, here, side, first, stop, target, work)
+        _compare(pages, capabilities, trust, here, side, first, stop, target, work)
     work.tally.barred = here if moved else target
 
     if trust == WHOLE or (width and not neighbors):
         _credit(work, here, length, 1 / ours)
         its_length = max(length_of(pages, target, trust), 0) * (target != here)
-        theirs = appeal(pages, habits, target, its_length, trust)
+        theirs = acceptance_weight(pages, capabilities, target, its_length, trust)
         if moved:
             _tie(work, here, target, side, 0.5 / min(ours, theirs))
         elif its_length and not theirs:  # a leaf, which is never visited
@@ -208,13 +210,15 @@ def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: 
     if not width:
         # The one neighbour that was tried had to be read for its length, so all is known of it.
         first, stop = place, place + 1
-    elif not _all_told(pages, habits, work.tally, here, side, first, stop, trust):
+    elif not _all_told(pages, capabilities, work.tally, here, side, first, stop, trust):
         return
     for other in range(first, stop):
-        there = wide(pages.slots[slot_of(pages, here, side, other)]) if width else target
+        there = int64(pages.slots[slot_of(pages, here, side, other)]) if width else target
         its_length = max(length_of(pages, there, trust), 0) * (there != here)
         rate = ours * min(length, max(width, 1))
-        its_rate = appeal(pages, habits, there, its_length, trust) * min(its_length, max(width, 1))
+        its_rate = acceptance_weight(pages, capabilities, there, its_length, trust) * min(
+            its_length, max(width, 1)
+        )
         weight = rate / (rate + its_rate) / (ours * (stop - first))
         _credit(work, here, length, weight)
         if its_length:
@@ -225,7 +229,7 @@ def _weigh_step(pages: Pages, habits: Record, step: int, neighbors: bool, work: 
 @helper
 def _compare(
     pages: Pages,
-    habits: Record,
+    capabilities: Record,
     trust: int,
     here: int,
     side: int,
@@ -235,8 +239,8 @@ def _compare(
     work: _Work,
 ) -> None:
     """The target was any entry of its window but the barred one. Pooled nodes have no stratum."""
-    by_counts, luck, tally = pages_count(habits), work.luck, work.tally
-    if not _all_told(pages, habits, tally, here, side, first, stop, trust):
+    by_counts, post_strata, tally = pages_count(capabilities), work.post_strata, work.tally
+    if not _all_told(pages, capabilities, tally, here, side, first, stop, trust):
         return
     choices = 0
     for place in range(first, stop):
@@ -244,17 +248,17 @@ def _compare(
     for place in range(first, stop):
         node = pages.slots[slot_of(pages, here, side, place)]
         if node != tally.barred and not 0 < work.seen[node].rank <= tally.old:
-            stratum = stratum_of(pages, luck, here, node, by_counts)
-            luck.offered[stratum, tally.batch] += 1 / choices
+            stratum = stratum_of(pages, post_strata, here, node, by_counts)
+            post_strata.offered[stratum, tally.batch] += 1 / choices
             if node == target:
-                luck.drawn[stratum, tally.batch] += 1
+                post_strata.drawn[stratum, tally.batch] += 1
                 work.seen[node].stratum = stratum
 
 
 @helper
 def _all_told(
     pages: Pages,
-    habits: Record,
+    capabilities: Record,
     tally: Record,
     here: int,
     side: int,
@@ -272,7 +276,7 @@ def _all_told(
         told = (
             node.known & (codes.COUNTED | codes.LOOKED_UP) or read or node.status > codes.EXPLORED
         )
-        if habits.looks_up and trust == COUNTS and not told:
+        if capabilities.looks_up and trust == COUNTS and not told:
             return False
     return True
 
@@ -292,10 +296,10 @@ def _credit(work: _Work, node: int, length: int, weight: float) -> None:
     """A weight on one of the node's entries."""
     tally, seen = work.tally, work.seen[node]
     if not seen.rank:
-        work.acquaintances[tally.acquainted] = node
-        work.volumes[tally.acquainted + 1] = work.volumes[tally.acquainted] + length
-        tally.acquainted += 1
-        seen.rank, seen.length = tally.acquainted, length
+        work.seen_nodes[tally.seen_count] = node
+        work.volumes[tally.seen_count + 1] = work.volumes[tally.seen_count] + length
+        tally.seen_count += 1
+        seen.rank, seen.length = tally.seen_count, length
     if seen.rank <= tally.old:
         tally.pooled += weight
         return
@@ -308,10 +312,10 @@ def _credit(work: _Work, node: int, length: int, weight: float) -> None:
 @kernel
 def find_lengths(pages: Pages, lengths: Array) -> None:
     """By node and side: each list's length as the walk took it, or UNKNOWN for no member."""
-    meter = pages.meter
+    counters = pages.counters
     for node in range(len(lengths)):
         member = length_of(pages, node, COUNTS) > 0
-        for side in range(meter.first_side, meter.last_side + 1):
+        for side in range(counters.first_side, counters.last_side + 1):
             lengths[node, side] = (
                 side_length(pages, node, side, COUNTS) if member else codes.UNKNOWN
             )

@@ -1,4 +1,4 @@
-"""Correcting a walk for its luck in the neighbours that it drew.
+"""Post-stratification of the neighbours that a walk drew.
 
 A page says something of every entry: its count, or else whether another list showed it first, which
 a leaf's never does. That sorts them into strata. Each draw is compared with the entries around it,
@@ -14,13 +14,13 @@ import numpy as np
 from netsonde.compiled import inline
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _FOUND_HERE, _FOUND_BEFORE, _COUNTED = range(1, 4)  # zero is for a node that was never drawn
 STRATA = 24
 
 
-class Luck(NamedTuple):
+class PostStrata(NamedTuple):
     drawn: Array
     """By stratum and batch."""
     offered: Array
@@ -34,25 +34,27 @@ class Luck(NamedTuple):
         return np.asarray((self.offered.sum(axis=1) + 1) / (self.drawn.sum(axis=1) + 1))
 
     @property
-    def pulls(self) -> Array:
+    def influences(self) -> Array:
         """By stratum and batch: the share that it added to the factor, to first order."""
-        pulls = self.offered - self.factors[:, None] * self.drawn
-        pulls /= self.offered.sum(axis=1, keepdims=True) + 1
-        return np.asarray(pulls - pulls.mean(axis=1, keepdims=True))
+        influences = self.offered - self.factors[:, None] * self.drawn
+        influences /= self.offered.sum(axis=1, keepdims=True) + 1
+        return np.asarray(influences - influences.mean(axis=1, keepdims=True))
 
 
-def no_luck(pages: Pages, batches: int) -> Luck:
-    calls = pages.calls[: pages.meter["calls"]]
-    finders = np.zeros(pages.meter["nodes"], np.uint32)
+def empty_strata(pages: Pages, batches: int) -> PostStrata:
+    calls = pages.calls[: pages.counters["calls"]]
+    finders = np.zeros(pages.counters["nodes"], np.uint32)
     found = calls["node"].repeat(np.diff(calls["nodes"], prepend=0).astype(int))
     finders[: len(found)] = found
-    return Luck(np.zeros((STRATA, batches)), np.zeros((STRATA, batches)), finders)
+    return PostStrata(np.zeros((STRATA, batches)), np.zeros((STRATA, batches)), finders)
 
 
 @inline
-def stratum_of(pages: Pages, luck: Luck, owner: int, node: int, by_counts: bool) -> int:
+def stratum_of(
+    pages: Pages, post_strata: PostStrata, owner: int, node: int, by_counts: bool
+) -> int:
     """It must not depend on whether the node was drawn. Two strata span a doubling of the count."""
     if by_counts and pages.nodes[node].known & codes.COUNTED:
-        count = float(pages.counts[node, 0]) + pages.counts[node, 1] * pages.meter.directed
+        count = float(pages.counts[node, 0]) + pages.counts[node, 1] * pages.counters.directed
         return min(_COUNTED + int(2 * math.log2(max(count, 1))), STRATA - 1)
-    return _FOUND_HERE if luck.finders[node] == owner else _FOUND_BEFORE
+    return _FOUND_HERE if post_strata.finders[node] == owner else _FOUND_BEFORE

@@ -8,19 +8,19 @@ import math
 
 import numpy as np
 
-from netsonde.compiled import kernel, ones, wide
+from netsonde.compiled import int64, kernel, popcount
 from netsonde.errors import InputError
-from netsonde.estimators.known import Known
 from netsonde.estimators.lists import Lists, row_of
 from netsonde.estimators.motifs.shapes import has_arcs, shapes
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.supply import Array
-from netsonde.strategies.subgraphs.seats import (
+from netsonde.pages.buffer import Array
+from netsonde.strategies.subgraphs.state import (
     LEFT_OUT,
-    Seats,
+    SubgraphState,
     code_of,
-    empty_seats,
+    empty_subgraph,
     marks_of,
     put,
     ties_of,
@@ -33,7 +33,7 @@ class TooManyError(InputError):
     """There are too many subgraphs to list."""
 
 
-def count_motifs(known: Known, size: int, members: Array) -> list[int]:
+def count_motifs(known: ObservedGraph, size: int, members: Array) -> list[int]:
     """Among the marked nodes, in the order of `shapes`."""
     matrix = known.neighbors.matrix(members, members)
     rising = np.argsort(np.diff(matrix.indptr), kind="stable")
@@ -49,13 +49,13 @@ def count_motifs(known: Known, size: int, members: Array) -> list[int]:
                 f"Counting the motifs of 5 nodes would list all {sum(counts):,} subgraphs of 4, "
                 f"and the limit is {MOST_LISTED:,}. Estimate them."
             )
-    seats, kinds = empty_seats(size - 1, known.count), shapes(size, arcs)
-    seats.marks[~members] = LEFT_OUT
+    subgraph, kinds = empty_subgraph(size - 1, known.count), shapes(size, arcs)
+    subgraph.marks[~members] = LEFT_OUT
     tally, waiting = np.zeros(len(kinds.of_code), np.int64), np.empty(known.count + 1, np.uint32)
-    # Hubs first, so that their long lists are seated once and not under every other node.
+    # Hubs first, so that their long lists are marked once and not under every other node.
     roots, done, places = rising[members[rising]][::-1].copy(), ~members, np.zeros((2, size), int)
     while len(roots):  # in parts, to let Ctrl-C through
-        taken = _extend_all(known.view.pages, seats, arcs, roots, done, waiting, places, tally)
+        taken = _extend_all(known.view.pages, subgraph, arcs, roots, done, waiting, places, tally)
         roots = roots[taken:]
     return list((tally @ kinds.of_code // kinds.parts).tolist())
 
@@ -102,7 +102,7 @@ def _find_dense(
     for node in range(len(sizes)):
         above[node] = starts[node] + np.searchsorted(row_of(lists, node), node)
     for low in range(len(sizes)):
-        first, stop = wide(above[low]), wide(starts[low]) + wide(sizes[low])
+        first, stop = int64(above[low]), int64(starts[low]) + int64(sizes[low])
         ours = range(first, stop)
         for entry in ours:
             entry_of[items[entry]] = entry + 1
@@ -120,7 +120,7 @@ def _find_dense(
                     count += 1
             for high in shared[: count * four]:
                 for word in range(high >> 6, words):
-                    cliques += ones(tied[row, word] & tied[high, word])
+                    cliques += popcount(tied[row, word] & tied[high, word])
         for entry in ours:
             entry_of[items[entry]] = 0
     for top in range(len(sizes) * four):
@@ -141,7 +141,7 @@ def _find_dense(
 @kernel
 def _extend_all(
     pages: Pages,
-    seats: Seats,
+    subgraph: SubgraphState,
     arcs: bool,
     roots: Array,
     done: Array,
@@ -150,34 +150,34 @@ def _extend_all(
     tally: Array,
 ) -> int:
     """Wernicke's enumeration from some roots, and how many. A node waits once it is a neighbour."""
-    heads, tails, last, listed = places[0], places[1], len(seats.nodes) - 1, 0
+    heads, tails, last, listed = places[0], places[1], len(subgraph.nodes) - 1, 0
     for taken, root in enumerate(roots):
-        seat, waiting[0], heads[0], tails[0], done[root] = 0, root, 0, 1, True
-        while seat >= 0:
-            if heads[seat] == tails[seat]:
-                put(pages, seats, seat, codes.UNKNOWN)
-                seat -= 1
+        position, waiting[0], heads[0], tails[0], done[root] = 0, root, 0, 1, True
+        while position >= 0:
+            if heads[position] == tails[position]:
+                put(pages, subgraph, position, codes.UNKNOWN)
+                position -= 1
                 continue
-            node = wide(waiting[heads[seat]])
-            heads[seat] += 1
-            if seat == last:
-                put(pages, seats, seat, node)
-                code, bits = code_of(seats, (2 << last) - 1, arcs)
-                for mark in range(1, marks_of(pages, seats)):
-                    tally[code | ties_of(pages, mark, arcs) << bits] += seats.around[mark]
+            node = int64(waiting[heads[position]])
+            heads[position] += 1
+            if position == last:
+                put(pages, subgraph, position, node)
+                code, bits = code_of(subgraph, (2 << last) - 1, arcs)
+                for mark in range(1, marks_of(pages, subgraph)):
+                    tally[code | ties_of(pages, mark, arcs) << bits] += subgraph.around[mark]
                 listed += 1
                 continue
-            put(pages, seats, seat, codes.UNKNOWN)
-            tail, state = tails[seat], pages.nodes[node]
+            put(pages, subgraph, position, codes.UNKNOWN)
+            tail, state = tails[position], pages.nodes[node]
             for other in pages.slots[state.start : state.start + state.size]:
-                if not (seats.marks[other] or done[other]):
+                if not (subgraph.marks[other] or done[other]):
                     waiting[tail], done[other] = other, True  # a mutual tie is listed twice
                     tail += 1
-            for other in waiting[tails[seat] : tail]:
+            for other in waiting[tails[position] : tail]:
                 done[other] = False
-            put(pages, seats, seat, node)
-            seat += 1
-            heads[seat], tails[seat] = heads[seat - 1], tail
+            put(pages, subgraph, position, node)
+            position += 1
+            heads[position], tails[position] = heads[position - 1], tail
         if listed > 1 << 18:
             return taken + 1
     return len(roots)

@@ -1,4 +1,4 @@
-"""The motifs by name, and which one each code of `strategies/subgraphs/seats.py` is."""
+"""The motifs by name, and which one each code of `strategies/subgraphs/state.py` is."""
 
 from functools import cache
 from itertools import permutations
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 _UNDIRECTED = {
     3: {"path": "01 12", "triangle": "01 12 02"},
@@ -80,8 +80,8 @@ def shapes(size: int, arcs: bool) -> Shapes:
     parts = []
     for motif, text in enumerate(listed.values()):
         edges = [(int(edge[0]), int(edge[1])) for edge in text.split()]
-        for seat in permutations(range(size)):
-            of_code[sum(_bit(seat[u], seat[v], arcs) for u, v in edges), motif] = 1
+        for position in permutations(range(size)):
+            of_code[sum(_bit(position[u], position[v], arcs) for u, v in edges), motif] = 1
         parts.append(sum(_is_connected(edges, set(range(size)) - {gone}) for gone in range(size)))
     return Shapes(list(listed), of_code, np.array(parts))
 

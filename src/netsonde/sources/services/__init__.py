@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from netsonde import checks
 from netsonde.errors import InputError
-from netsonde.pages.api import PRESETS
 
 if TYPE_CHECKING:
     from netsonde.sources.schema import Schema
@@ -27,7 +26,7 @@ def names_a_service(text: str) -> bool:
     return text.lower() in SERVICES or text.lower().endswith(".toml")
 
 
-def _connector(name: str) -> type["Connector"]:
+def connector_of(name: str) -> type["Connector"]:
     connector: type[Connector] = resolve_name(f"{__name__}.{name}:{SERVICES[name]}")
     return connector
 
@@ -36,7 +35,7 @@ def stored_schema(stored: Mapping[str, Any] | None) -> "Schema":
     """The attributes that a stored crawl's source declares. Only a named service has any."""
     arguments = (stored or {}).get("arguments")
     if stored and arguments and "description" not in arguments and stored["name"] in SERVICES:
-        return _connector(stored["name"]).schema
+        return connector_of(stored["name"]).schema
     return {}
 
 
@@ -73,7 +72,7 @@ def connect(
     if str(service).lower().endswith(".toml"):
         return described.service(service, base_url, common, options)
     name = checks.one_of("service", str(service).lower(), SERVICES)
-    connector = _connector(name)
+    connector = connector_of(name)
     for option, value in options.items():
         if option not in connector.options:
             hint = f" Put the token in {connector.token_variable}." * ("token" in option)
@@ -85,7 +84,7 @@ def connect(
         name,
         base_url or connector.usual_url(),
         options=connector.options | options,
-        api=PRESETS[name],
+        api=connector.api,
         token_variable=connector.token_variable,
         token_prefix=connector.token_prefix,
         **common,

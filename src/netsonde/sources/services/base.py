@@ -13,9 +13,9 @@ import httpx
 
 from netsonde import checks
 from netsonde.errors import InputError
-from netsonde.pages.api import PRESETS, Api
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Line, Source, Spent, Terms
+from netsonde.sources.base import Connection, SessionConfig, Source, Spent
 from netsonde.sources.schema import Schema
 from netsonde.sources.web import hosts
 from netsonde.sources.web.client import (
@@ -38,10 +38,12 @@ Account = tuple[Hashable, dict[str, Any]]
 """An id, and its attributes."""
 
 
-class Connector(Line):
+class Connector(Connection):
     """One crawl's calls to a service. A subclass knows the service's paths and replies."""
 
     name: ClassVar[str]
+    api: ClassVar[Api]
+    """Its rules at the documented limits, which are also the simulator's preset of its name."""
     schema: ClassVar[Schema] = {}
     """Every attribute that it can give."""
     default_url: ClassVar[str | None] = None
@@ -60,10 +62,10 @@ class Connector(Line):
     options: ClassVar[dict[str, Any]] = {}
     """Those that only this service has, with their defaults."""
 
-    def __init__(self, service: "Service", terms: Terms) -> None:
-        self.service, self._seed = service, terms.user_seed
+    def __init__(self, service: "Service", config: SessionConfig) -> None:
+        self.service, self._seed = service, config.user_seed
         self.url = str(service.rules.base).rstrip("/")
-        self.client = Client(service.rules, Clock(Spent(), terms.budget.seconds, self._waiting))
+        self.client = Client(service.rules, Clock(Spent(), config.budget.seconds, self._waiting))
         self.get = self.client.get
 
     @classmethod
@@ -81,7 +83,7 @@ class Connector(Line):
     @classmethod
     def gaps(cls, service: "Service") -> tuple[float, float]:
         """The seconds between calls: at least, and as long as no header states the limit."""
-        return LEAST_GAP, PRESETS[cls.name].seconds_per_call
+        return LEAST_GAP, cls.api.seconds_per_call
 
     @abstractmethod
     def find(self, name: str) -> Account | str:
@@ -122,7 +124,7 @@ class Connector(Line):
             if request.kind == "lookup":
                 return self.look_up(request.nodes)
             # Seeded by the draw's number, so that a resumed crawl draws what an unbroken one would.
-            return page_of([self.draw(random.Random(f"{self._seed} {self.tape.draws}"))])
+            return page_of([self.draw(random.Random(f"{self._seed} {self.responses.draws}"))])
         except (Unreachable, GivenUp) as error:
             if request.kind == "lookup":
                 return Page(request.nodes)  # nothing is learnt, so nobody is gone
@@ -150,7 +152,7 @@ class Connector(Line):
                 accounts[found[0]] = found[1]
         if refused:
             raise InputError(f"The crawl cannot start: {'; '.join(refused)}.")
-        self.tape.describe(accounts)
+        self.responses.describe(accounts)
         return list(accounts)
 
     def take_over(
@@ -241,8 +243,8 @@ class Service(Source):
     def schema(self) -> Schema:
         return self.connector.schema
 
-    def line(self, terms: Terms) -> Line:
-        return self.connector(self, terms)
+    def connection(self, config: SessionConfig) -> Connection:
+        return self.connector(self, config)
 
     def settings(self) -> dict[str, Any]:
         """Without the token, and without leave to spend money."""

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Terms
+from netsonde.sources.base import SessionConfig
 from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of, picked
-from netsonde.sources.services.bluesky_session import Session
+from netsonde.sources.services.bluesky_session import SignIn
 from netsonde.sources.web.transport import Reply
 
 _SCHEMA = {
@@ -23,6 +24,7 @@ _LISTS = {"out": ("getFollows", "follows"), "in": ("getFollowers", "followers")}
 
 class Bluesky(Connector):
     name = "bluesky"
+    api = Api(100, 0.1, reveals=["attributes"], lookup_batch=25, abridged_profiles=True)
     schema = _SCHEMA
     default_url = "https://public.api.bsky.app"
     ids_are_global = True
@@ -30,11 +32,11 @@ class Bluesky(Connector):
     sign_in_url = "https://bsky.social"
     login_variables = ("BLUESKY_HANDLE", "BLUESKY_APP_PASSWORD")
 
-    def __init__(self, service: Service, terms: Terms) -> None:
-        super().__init__(service, terms)
+    def __init__(self, service: Service, config: SessionConfig) -> None:
+        super().__init__(service, config)
         self._xrpc = f"{self.url.removesuffix('/xrpc')}/xrpc"
         if service.rules.login:
-            self.get = Session(self.client, self._xrpc, *service.rules.login).get
+            self.get = SignIn(self.client, self._xrpc, *service.rules.login).get
 
     def find(self, name: str) -> Account | str:
         def read(reply: Reply) -> Account | str:

@@ -12,7 +12,7 @@ from netsonde.sources.web.transport import Address, Fault, Reply
 _PROMPT_SIGN_INS, _SIGN_IN_GAP = 10, 300
 
 
-class Session:
+class SignIn:
     """The tokens of one run. They are kept in memory only."""
 
     def __init__(self, client: Client, xrpc: str, handle: str, password: str) -> None:

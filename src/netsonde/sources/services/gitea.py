@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from netsonde.errors import SourceError
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services import offsets
@@ -38,6 +39,7 @@ class _Missing(Exception):
 
 class Gitea(Connector):
     name = "gitea"
+    api = Api(50, 0.1, "offset", ["total", "degree", "attributes"], random_nodes=True)
     schema = _SCHEMA
     token_variable = "GITEA_TOKEN"
     token_prefix = "token "
@@ -50,7 +52,7 @@ class Gitea(Connector):
 
     def read_list(self, request: Request) -> Page:
         # A private account's lists still answer, and a freed handle may be someone else's by now.
-        owner = self._profile(self.tape.attributes_of(request.node)["handle"], request.node)
+        owner = self._profile(self.responses.attributes_of(request.node)["handle"], request.node)
         if owner in ("gone", "private"):
             owner = self._by_id(request.node) or owner
         if isinstance(owner, str):

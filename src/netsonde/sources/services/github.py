@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from netsonde.pages import codes
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Terms
+from netsonde.sources.base import SessionConfig
 from netsonde.sources.schema import COUNT, TEXT, TIME, Attribute
 from netsonde.sources.services import offsets
 from netsonde.sources.services.base import (
@@ -45,14 +46,15 @@ _SECONDS_A_LOGIN_HOLDS = 24 * 3600
 
 class GitHub(Connector):
     name = "github"
+    api = Api(100, 0.72, "offset", lookup_batch=1, random_nodes=True, abridged_profiles=True)
     schema = _SCHEMA
     default_url = "https://api.github.com"
     token_variable = "GITHUB_TOKEN"
     missing_sign = b'"Not Found"'
     blind_hold = 60
 
-    def __init__(self, service: Service, terms: Terms) -> None:
-        super().__init__(service, terms)
+    def __init__(self, service: Service, config: SessionConfig) -> None:
+        super().__init__(service, config)
         self._read_at: dict[Request, float] = {}
         """By the request for a list's next page: when this run read the page before."""
         self._public: set[int] = set()
@@ -133,12 +135,12 @@ class GitHub(Connector):
 
     def _was_listed(self, node: int) -> bool:
         """Whether any page so far, in this run or a stored one, has the account on it."""
-        if not self.tape.has_node(node):
+        if not self.responses.has_node(node):
             return False
-        key, supply = self.tape.key_of(node), self.tape.supply
-        ends = supply.replies["stop"]
-        entries = np.flatnonzero(supply.neighbors[: ends.max(initial=0)] == key)
-        return codes.LIST in supply.replies["kind"][ends.searchsorted(entries, "right")]
+        key, buffer = self.responses.key_of(node), self.responses.buffer
+        ends = buffer.replies["stop"]
+        entries = np.flatnonzero(buffer.neighbors[: ends.max(initial=0)] == key)
+        return codes.LIST in buffer.replies["kind"][ends.searchsorted(entries, "right")]
 
     def _list(self, request: Request, page: int) -> tuple[list[Any], bool] | None:
         """A page's entries, and whether more follow."""
@@ -161,5 +163,5 @@ class GitHub(Connector):
         # The login may have changed, and the number never does.
         if (account := self._by_id(node)) is None:
             return None
-        self.tape.describe(dict([account]))
+        self.responses.describe(dict([account]))
         return by_login()

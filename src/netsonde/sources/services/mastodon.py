@@ -13,6 +13,7 @@ from typing import Any
 
 import httpx
 
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.schema import COUNT, FLAG, TEXT, TIME, Attribute
 from netsonde.sources.services.base import Account, Connector, body, items, page_of, picked, segment
@@ -44,6 +45,7 @@ _REFUSALS = {
 
 class Mastodon(Connector):
     name = "mastodon"
+    api = Api(80, 1, reveals=["degree", "attributes"], lookup_batch=40)
     schema = _SCHEMA
     token_variable = "MASTODON_TOKEN"
     missing_sign = rb'(?i)"error":\s*"(record )?not found"'
@@ -65,7 +67,7 @@ class Mastodon(Connector):
         return _REFUSALS[home] if isinstance(home, str) else (found[0], home)
 
     def read_list(self, request: Request) -> Page:
-        home = self._at_home(request.node, self.tape.attributes_of(request.node))
+        home = self._at_home(request.node, self.responses.attributes_of(request.node))
         if isinstance(home, str):
             return Page(status=home)
         path, count = _LISTS[request.which]
@@ -100,7 +102,7 @@ class Mastodon(Connector):
         accounts: dict[Any, Any] = {}
         opted_out: list[Any] = []
         for node in nodes:
-            known = self.tape.attributes_of(node)
+            known = self.responses.attributes_of(node)
             if "local_id" in known:
                 by_server[known["server"]][node] = known
                 continue
@@ -177,7 +179,7 @@ class Mastodon(Connector):
             values["moved_to"] = _uri(account["moved"])
         if at_home:
             values |= {"server": server, "local_id": str(account["id"])}
-        elif "local_id" in (known := self.tape.attributes_of(uri)):
+        elif "local_id" in (known := self.responses.attributes_of(uri)):
             return uri, known
         return uri, values
 

@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from netsonde.errors import SourceError
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
 from netsonde.sources.schema import INTEGER, TEXT, Attribute
 from netsonde.sources.services.base import Account, Connector, Service, body, items, page_of, picked
@@ -29,6 +30,7 @@ _SCHEMA = {"handle": Attribute(TEXT, "title"), "namespace": Attribute(INTEGER, "
 
 class MediaWiki(Connector):
     name = "mediawiki"
+    api = Api(500, 0.3, reveals=["attributes"], random_nodes=True)
     schema = _SCHEMA
     default_url = "https://en.wikipedia.org"
     token_variable = "MEDIAWIKI_TOKEN"
@@ -89,7 +91,7 @@ class MediaWiki(Connector):
 
     def _by_title(self, node: int) -> dict[str, Any]:
         """Parameters that add the page itself to any query, if it is still a node."""
-        title = self.tape.attributes_of(node)["handle"]
+        title = self.responses.attributes_of(node)["handle"]
         name = title.partition(":")[2] if self._namespace else title
         if ":" in name or len(name.encode()) >= _MOST_TITLE_BYTES:
             return {}  # the server may refuse it as a bound

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any, cast
 
 from netsonde.errors import SourceError
+from netsonde.pages.api import Api
 from netsonde.pages.messages import Page, Request
-from netsonde.sources.base import Terms
+from netsonde.sources.base import SessionConfig
 from netsonde.sources.schema import COUNT, INTEGER, TEXT, Attribute
 from netsonde.sources.services.base import (
     FOREIGN_404,
@@ -39,14 +40,15 @@ _TRIES = 4
 
 class OpenAlex(Connector):
     name = "openalex"
+    api = Api(100, 8.64, reveals=["total"], lookup_batch=100, random_nodes=True)
     schema = _SCHEMA
     default_url = "https://api.openalex.org"
     ids_are_global = True
     token_variable = "OPENALEX_API_KEY"
     options = {"spend_prepaid": False}  # noqa: RUF012
 
-    def __init__(self, service: Service, terms: Terms) -> None:
-        super().__init__(service, terms)
+    def __init__(self, service: Service, config: SessionConfig) -> None:
+        super().__init__(service, config)
         self.client.before_send = self._guard_money
         self.client.is_free = _is_free
         if service.options["spend_prepaid"]:
@@ -75,7 +77,7 @@ class OpenAlex(Connector):
             return Page(status="gone")
         node, values = _described(work)
         if node != request.node:
-            known = dict.fromkeys(_SCHEMA) | self.tape.attributes_of(request.node)
+            known = dict.fromkeys(_SCHEMA) | self.responses.attributes_of(request.node)
             return Page(status="gone", attributes={request.node: known | {"merged_into": node}})
         cited = list(dict.fromkeys(map(_short, work["referenced_works"])))
         return Page(cited, total=len(cited), attributes={node: values})
@@ -138,7 +140,9 @@ class OpenAlex(Connector):
             return
         while (pace := client.pace(client.home)).remaining is None:
             self.get(
-                f"{self.url}/works/{self.tape.first_id or _ANY_WORK}", {"select": "id"}, _is_theirs
+                f"{self.url}/works/{self.responses.first_id or _ANY_WORK}",
+                {"select": "id"},
+                _is_theirs,
             )
             if pace.remaining is None:
                 return  # a server without a budget

@@ -4,8 +4,8 @@ from netsonde.compiled import helper, inline
 from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.receive import buy_lookup, has_slots
-from netsonde.strategies.frugal.state import State
+from netsonde.pages.receive import fetch_lookup, has_slots
+from netsonde.strategies.frugal.state import FrugalState
 from netsonde.strategies.frugal.trust import check_statement, doubt
 from netsonde.strategies.walking import walkable
 
@@ -13,22 +13,22 @@ _COUNTS_TO_CHECK = 50
 
 
 @inline
-def enqueue(state: State, node: int) -> None:
+def enqueue(state: FrugalState, node: int) -> None:
     if not state.marks[node].queued:
         state.marks[node].queued, state.queue[state.walk.queued] = True, node
         state.walk.queued += 1
 
 
 @helper
-def look_up(pages: Pages, state: State, urgent: int) -> bool:
+def look_up(pages: Pages, state: FrugalState, urgent: int) -> bool:
     """One batch from the queue, with an urgent node first. Without one, only a full batch."""
-    meter, walk = pages.meter, state.walk
-    if not has_slots(pages, meter.lookup_batch):
+    counters, walk = pages.counters, state.walk
+    if not has_slots(pages, counters.lookup_batch):
         return False
-    batch, size, place = pages.slots[meter.slots :], 0, walk.asked
+    batch, size, place = pages.slots[counters.slots :], 0, walk.asked
     if urgent >= 0:
         batch[0], size = urgent, 1
-    while size < meter.lookup_batch and place < walk.queued:
+    while size < counters.lookup_batch and place < walk.queued:
         node = pages.nodes[state.queue[place]]
         useful = node.status == codes.OPEN or (
             node.status == codes.EXPLORED and walk.checked < _COUNTS_TO_CHECK
@@ -41,12 +41,12 @@ def look_up(pages: Pages, state: State, urgent: int) -> bool:
             batch[size] = state.queue[place]
             size += 1
         place += 1
-    if urgent < 0 and size < meter.lookup_batch:
+    if urgent < 0 and size < counters.lookup_batch:
         walk.asked = walk.queued - size
         for place in range(size):
             state.queue[walk.asked + place] = batch[place]
         return True
-    if not buy_lookup(pages, codes.LOOKUP, size):
+    if not fetch_lookup(pages, codes.LOOKUP, size):
         return False
     walk.asked = place
     for node in batch[:size]:

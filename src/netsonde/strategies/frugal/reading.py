@@ -1,10 +1,10 @@
 """Paying for as little as the walk's next step needs."""
 
-from netsonde.compiled import helper, inline, wide
+from netsonde.compiled import helper, inline, int64
 from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     WHOLE,
-    appeal,
+    acceptance_weight,
     length_of,
     side_length,
     slot_of,
@@ -14,11 +14,11 @@ from netsonde.designs.partial_lists.lengths import (
 )
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
-from netsonde.pages.chance import uniform
+from netsonde.pages.ensure import ensure_page
 from netsonde.pages.lists import find_page, list_of, next_page
-from netsonde.pages.need import need_page
+from netsonde.pages.rng import uniform
 from netsonde.strategies.frugal.lookups import enqueue, look_up
-from netsonde.strategies.frugal.state import DRAW, PROBE, State
+from netsonde.strategies.frugal.state import DRAW, PROBE, FrugalState
 from netsonde.strategies.frugal.trust import check_statement, holds, may_be_longer
 
 # Leaves are skipped on the word of their counts, so the first few are read, and then a share.
@@ -26,7 +26,7 @@ _LEAVES_TO_AUDIT, _LEAVES_AN_AUDIT = 20, 32
 
 
 @helper
-def fetch(pages: Pages, state: State) -> bool:
+def fetch(pages: Pages, state: FrugalState) -> bool:
     """Read as far as the drawn entry's window, and make that entry the target."""
     walk, here = state.walk, state.walk.here
     while True:
@@ -34,7 +34,7 @@ def fetch(pages: Pages, state: State) -> bool:
             return True
         walk.side, place = split(pages, here, walk.entry, walk.trust)
         length = side_length(pages, here, walk.side, walk.trust)
-        first, stop = window(pages, width_of(state.habits, walk.trust), place, length)
+        first, stop = window(pages, width_of(state.capabilities, walk.trust), place, length)
         if slot_of(pages, here, walk.side, stop - 1) < 0:
             if not _read_toward(pages, state, here, walk.side, place):
                 return False
@@ -50,17 +50,20 @@ def fetch(pages: Pages, state: State) -> bool:
     ):
         walk.phase = DRAW
         return True
-    if state.habits.looks_up and walk.trust == COUNTS:
+    if state.capabilities.looks_up and walk.trust == COUNTS:
         for other in range(first, stop):
             enqueue(state, pages.slots[slot_of(pages, here, walk.side, other)])
-    walk.phase, walk.least_appeal = PROBE, uniform(pages.meter) * appeal_of(pages, state, here)
+    walk.phase, walk.threshold = (
+        PROBE,
+        uniform(pages.counters) * acceptance_weight_of(pages, state, here),
+    )
     return True
 
 
 @inline
-def _read_toward(pages: Pages, state: State, node: int, side: int, place: int) -> bool:
+def _read_toward(pages: Pages, state: FrugalState, node: int, side: int, place: int) -> bool:
     """One more page. Once some page has been short, places cannot be told from page numbers."""
-    walk, size = state.walk, wide(pages.meter.page_size)
+    walk, size = state.walk, int64(pages.counters.page_size)
     number = place // size if walk.by_offset else 0
     if pages.nodes[node].lists:
         listing = list_of(pages, node, side)
@@ -73,40 +76,40 @@ def _read_toward(pages: Pages, state: State, node: int, side: int, place: int) -
 
 
 @helper
-def _read_page(pages: Pages, state: State, node: int, side: int, number: int) -> bool:
-    if not need_page(pages, node, side, number):
+def _read_page(pages: Pages, state: FrugalState, node: int, side: int, number: int) -> bool:
+    if not ensure_page(pages, node, side, number):
         return False
-    page = pages.calls[pages.meter.calls - 1]
-    if page.size < pages.meter.page_size and list_of(pages, node, side).last_page > number:
+    page = pages.calls[pages.counters.calls - 1]
+    if page.size < pages.counters.page_size and list_of(pages, node, side).last_page > number:
         state.walk.by_offset = False
     return True
 
 
 @helper
-def need_length(pages: Pages, state: State, node: int) -> bool:
+def ensure_length(pages: Pages, state: FrugalState, node: int) -> bool:
     """By the cheapest way that the walk believes. If none, until the node is turned down."""
-    meter, walk = pages.meter, state.walk
-    looks_up = state.habits.looks_up and walk.trust == COUNTS
-    while looks_up and not walk.doubted and walk.queued - walk.asked >= meter.lookup_batch:
+    counters, walk = pages.counters, state.walk
+    looks_up = state.capabilities.looks_up and walk.trust == COUNTS
+    while looks_up and not walk.doubted and walk.queued - walk.asked >= counters.lookup_batch:
         if not look_up(pages, state, codes.UNKNOWN):
             return False
     if walk.doubted:
         return True
     if walk.trust == WHOLE:
         while pages.nodes[node].status == codes.OPEN and (
-            walk.phase != PROBE or appeal_of(pages, state, node) > walk.least_appeal
+            walk.phase != PROBE or acceptance_weight_of(pages, state, node) > walk.threshold
         ):
             if not _read_on(pages, state, node):
                 return False
         return True
-    side = meter.first_side
-    while side <= meter.last_side and length_of(pages, node, walk.trust) < 0:
+    side = counters.first_side
+    while side <= counters.last_side and length_of(pages, node, walk.trust) < 0:
         unread = not pages.nodes[node].lists or list_of(pages, node, side).latest < 0
         if unread and not _read_page(pages, state, node, side, 0):
             return False
         side += 1
     known = pages.nodes[node].known
-    if walk.trust == COUNTS and meter.lookup_batch and length_of(pages, node, COUNTS) < 0:  # noqa: SIM102
+    if walk.trust == COUNTS and counters.lookup_batch and length_of(pages, node, COUNTS) < 0:  # noqa: SIM102
         if not known & codes.LOOKED_UP and not look_up(pages, state, node):
             return False
     if not walk.doubted:
@@ -114,7 +117,7 @@ def need_length(pages: Pages, state: State, node: int) -> bool:
     if walk.doubted:
         return True
     length = length_of(pages, node, walk.trust)
-    leaf = length == 1 and walk.trust == COUNTS and state.habits.skips_leaves
+    leaf = length == 1 and walk.trust == COUNTS and state.capabilities.skips_leaves
     abridged = known & codes.ABRIDGED > 0  # a leaf has weight, so its whole profile is needed
     audit = leaf and (abridged or walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
     # A page at a time, with the check between two that a re-entry would make.
@@ -127,12 +130,12 @@ def need_length(pages: Pages, state: State, node: int) -> bool:
 
 
 @inline
-def _read_on(pages: Pages, state: State, node: int) -> bool:
+def _read_on(pages: Pages, state: FrugalState, node: int) -> bool:
     side, number = next_page(pages, node)
     return _read_page(pages, state, node, side, number)
 
 
 @helper
-def appeal_of(pages: Pages, state: State, node: int) -> float:
+def acceptance_weight_of(pages: Pages, state: FrugalState, node: int) -> float:
     trust = state.walk.trust
-    return appeal(pages, state.habits, node, length_of(pages, node, trust), trust)
+    return acceptance_weight(pages, state.capabilities, node, length_of(pages, node, trust), trust)

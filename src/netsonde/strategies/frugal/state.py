@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from netsonde.pages.arrays import Record, fields
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 LAND, DRAW, FETCH, PROBE = range(4)
-# The walk moves to its target if that has more than `least_appeal`, which is drawn beforehand.
+# The walk moves to its target if that has more than `threshold`, which is drawn beforehand.
 WALK = fields(
-    f8="least_appeal",
+    f8="threshold",
     i8="""
         phase trust home here entry target side barred barred_side
         visited queued asked checked audited leg
@@ -19,9 +19,9 @@ WALK = fields(
 MARK = fields(u4="rank", b1="queued")
 
 
-class State(NamedTuple):
+class FrugalState(NamedTuple):
     walk: Record
-    habits: Record
+    capabilities: Record
     starts: Array
     marks: Array
     order: Array

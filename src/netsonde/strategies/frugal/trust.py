@@ -1,6 +1,6 @@
 """Checking what a source states of a list's length, and believing less when it is wrong."""
 
-from netsonde.compiled import inline, wide
+from netsonde.compiled import inline, int64
 from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     TOTALS,
@@ -12,11 +12,11 @@ from netsonde.designs.partial_lists.lengths import (
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.lists import list_of
-from netsonde.strategies.frugal.state import FETCH, LAND, PROBE, State
+from netsonde.strategies.frugal.state import FETCH, LAND, PROBE, FrugalState
 
 
 @inline
-def doubt(state: State, trust: int) -> None:
+def doubt(state: FrugalState, trust: int) -> None:
     """The chances change with what is believed, so the walk begins anew from where it stands.
 
     Nothing more may be asked for until the main loop has started over, as it would on re-entry.
@@ -26,17 +26,17 @@ def doubt(state: State, trust: int) -> None:
 
 
 @inline
-def holds(pages: Pages, state: State, node: int) -> bool:
+def holds(pages: Pages, state: FrugalState, node: int) -> bool:
     """Whether what was believed of the node is still true. If not, the walk believes less."""
-    meter, walk, state_of = pages.meter, state.walk, pages.nodes[node]
+    counters, walk, state_of = pages.counters, state.walk, pages.nodes[node]
     if walk.trust == WHOLE or not state_of.lists:
         return True
     counted = walk.trust == COUNTS and state_of.known & codes.COUNTED
     wrong_total = wrong_count = False
-    for side in range(meter.first_side, meter.last_side + 1):
+    for side in range(counters.first_side, counters.last_side + 1):
         listing = list_of(pages, node, side)
-        least = wide(listing.size)
-        most = least if listing.status == codes.EXPLORED else meter.max_list
+        least = int64(listing.size)
+        most = least if listing.status == codes.EXPLORED else counters.max_list
         if listing.status <= codes.EXPLORED:
             wrong_total |= listing.total >= 0 and not least <= listing.total <= most
             count = pages.counts[node, side]
@@ -63,22 +63,22 @@ def may_be_longer(pages: Pages, node: int, side: int, length: int) -> bool:
     if listing.status != codes.OPEN or slot_of(pages, node, side, length - 1) < 0:
         return False
     page = pages.calls[listing.latest]
-    ends_at = page.number * pages.meter.page_size + page.size
+    ends_at = page.number * pages.counters.page_size + page.size
     return bool(page.number != listing.last_page or ends_at != length)
 
 
 @inline
-def check_statement(pages: Pages, state: State, index: int) -> None:
+def check_statement(pages: Pages, state: FrugalState, index: int) -> None:
     """Doubt what should have stated a node's length by now, and did not or cannot be right."""
     walk, node = state.walk, pages.nodes[index]
     if walk.trust == COUNTS and index != walk.here:
         counted = node.known & codes.COUNTED
         # Where neighbours' counts are relied on, a readable node without one would be missed.
-        uncounted = pages_count(state.habits) and not counted
+        uncounted = pages_count(state.capabilities) and not counted
         # No place is ever drawn in a list of count zero, but the edge that led here is on one.
         nothing = counted and not pages.counts[index, 0] and not pages.counts[index, 1]
         if walk.phase == PROBE and index == walk.target:
-            nothing = counted and not pages.counts[index, walk.side ^ pages.meter.directed]
+            nothing = counted and not pages.counts[index, walk.side ^ pages.counters.directed]
         if (uncounted and length_of(pages, index, COUNTS)) or (
             nothing and node.status == codes.OPEN
         ):

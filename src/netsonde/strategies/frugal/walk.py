@@ -14,26 +14,26 @@ from typing import Any
 import numpy as np
 
 from netsonde import checks
-from netsonde.compiled import inline, kernel, wide
+from netsonde.compiled import inline, int64, kernel
 from netsonde.designs.base import Design, Needs
 from netsonde.designs.partial_lists.design import PartialListDesign
 from netsonde.designs.partial_lists.lengths import (
     OLD_SHARE,
     TRUST_SHIFT,
     WHOLE,
+    capabilities_for,
     first_trust,
-    habits_for,
     length_of,
 )
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, record
+from netsonde.pages.arrays import Capacity, Pages, Record, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below, uniform
-from netsonde.pages.need import visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import visit
+from netsonde.pages.rng import randint, uniform
 from netsonde.sources.base import Source
-from netsonde.strategies.frugal.reading import appeal_of, fetch, need_length
-from netsonde.strategies.frugal.state import DRAW, FETCH, LAND, MARK, PROBE, WALK, State
+from netsonde.strategies.frugal.reading import acceptance_weight_of, ensure_length, fetch
+from netsonde.strategies.frugal.state import DRAW, FETCH, LAND, MARK, PROBE, WALK, FrugalState
 from netsonde.strategies.frugal.trust import doubt
 from netsonde.strategies.walking import Walk, more_to_find
 
@@ -42,15 +42,15 @@ _STEPS_A_START = 64  # enough for its trail to be met, if it lies in the same pa
 
 
 @kernel
-def _walk(pages: Pages, state: State) -> None:
-    meter, walk = pages.meter, state.walk
-    while meter.steps < meter.pause_at_step:
+def _walk(pages: Pages, state: FrugalState) -> None:
+    counters, walk = pages.counters, state.walk
+    while counters.steps < counters.pause_at_step:
         walk.doubted = False
         if walk.phase == LAND:
             if not state.walk.visited:
                 for start in state.starts:
                     _remember(pages, state, start)
-            if not need_length(pages, state, walk.here):
+            if not ensure_length(pages, state, walk.here):
                 return
             if walk.doubted:
                 continue
@@ -61,47 +61,54 @@ def _walk(pages: Pages, state: State) -> None:
         if walk.phase == DRAW:
             if not more_to_find(pages):
                 return
-            if walk.leg < min(meter.steps // _STEPS_A_START, len(state.starts) - 1):
+            if walk.leg < min(counters.steps // _STEPS_A_START, len(state.starts) - 1):
                 walk.leg += 1
                 walk.here, walk.phase = state.starts[walk.leg], LAND
                 continue
-            if meter.steps - meter.paid_at_step > _IDLE_STEPS and walk.trust and not meter.endless:
+            if (
+                counters.steps - counters.paid_at_step > _IDLE_STEPS
+                and walk.trust
+                and not counters.endless
+            ):
                 doubt(state, WHOLE)  # little is left, so read it all and be exact
                 continue
-            walk.entry, walk.phase = below(meter, length_of(pages, walk.here, walk.trust)), FETCH
+            walk.entry, walk.phase = (
+                randint(counters, length_of(pages, walk.here, walk.trust)),
+                FETCH,
+            )
         if walk.phase == FETCH:
             if not fetch(pages, state):
                 return
             if walk.phase != PROBE:
                 continue
-        if not need_length(pages, state, walk.target):
+        if not ensure_length(pages, state, walk.target):
             return
         if walk.phase == PROBE:
             _step(pages, state)
-    meter.halt = codes.PAUSE
+    counters.halt = codes.PAUSE
 
 
 @inline
 def _visit(pages: Pages, walk: Record, note: int) -> None:
-    pages.notes[pages.meter.steps] = note | walk.trust << TRUST_SHIFT
+    pages.notes[pages.counters.steps] = note | walk.trust << TRUST_SHIFT
     visit(pages, walk.here, 0)
 
 
 @inline
-def _step(pages: Pages, state: State) -> None:
+def _step(pages: Pages, state: FrugalState) -> None:
     """A move that is turned down counts as a loop, whose reverse is itself, as in `nbrw`."""
-    meter, walk = pages.meter, state.walk
+    counters, walk = pages.counters, state.walk
     walk.barred, walk.barred_side, walk.phase = walk.target, walk.side, DRAW
-    if appeal_of(pages, state, walk.target) > walk.least_appeal:
+    if acceptance_weight_of(pages, state, walk.target) > walk.threshold:
         walk.barred, walk.here = walk.here, walk.target
-        walk.barred_side ^= meter.last_side - meter.first_side
+        walk.barred_side ^= counters.last_side - counters.first_side
     _remember(pages, state, walk.here)
     _visit(pages, walk, walk.entry)
     # Also after staying put, or a node with many refused neighbours would be visited too often.
     old = int(OLD_SHARE * walk.visited)
-    in_legs = len(state.starts) > 1 and meter.steps < _STEPS_A_START * len(state.starts)
+    in_legs = len(state.starts) > 1 and counters.steps < _STEPS_A_START * len(state.starts)
     if not in_legs and state.marks[walk.here].rank <= old and state.volumes[old - 1]:
-        mark = uniform(meter) * state.volumes[old - 1]
+        mark = uniform(counters) * state.volumes[old - 1]
         walk.here, walk.phase = state.order[_first_above(state.volumes, old, mark)], LAND
 
 
@@ -116,21 +123,21 @@ def _first_above(rising: Array, count: int, mark: float) -> int:
 
 
 @inline
-def _remember(pages: Pages, state: State, node: int) -> None:
+def _remember(pages: Pages, state: FrugalState, node: int) -> None:
     walk, mark = state.walk, state.marks[node]
     if not _is_ranked(state, node):
         length = length_of(pages, node, walk.trust)
         before = state.volumes[walk.visited - 1] if walk.visited else 0.0
-        state.volumes[walk.visited] = before + length * appeal_of(pages, state, node)
+        state.volumes[walk.visited] = before + length * acceptance_weight_of(pages, state, node)
         state.order[walk.visited] = node
         walk.visited += 1
         mark.rank = walk.visited
 
 
 @inline
-def _is_ranked(state: State, node: int) -> bool:
+def _is_ranked(state: FrugalState, node: int) -> bool:
     """A rank from before the walk last lost trust points at nothing, or at another node."""
-    rank = wide(state.marks[node].rank)
+    rank = int64(state.marks[node].rank)
     return bool(0 < rank <= state.walk.visited and state.order[rank - 1] == node)
 
 
@@ -162,8 +169,8 @@ class FrugalWalk(Walk):
         self._api, self._trust = source.api, first_trust(source.api)
         self.whole = checks.flag("whole", self.whole) or self._trust == WHOLE
 
-    def state(self, starts: Array, room: Room) -> State:
-        habits = habits_for(self._api, starts, self.whole, self.degrees_only)
+    def state(self, starts: Array, capacity: Capacity) -> FrugalState:
+        capabilities = capabilities_for(self._api, starts, self.whole, self.degrees_only)
         walk = record(
             WALK,
             trust=WHOLE if self.whole else self._trust,
@@ -171,9 +178,15 @@ class FrugalWalk(Walk):
             here=starts[0],
             by_offset=self._api.paging == "offset",
         )
-        order, queue = np.empty((2, room.nodes), np.uint32)
-        return State(
-            walk, habits, starts, np.zeros(room.nodes, MARK), order, np.empty(room.nodes), queue
+        order, queue = np.empty((2, capacity.nodes), np.uint32)
+        return FrugalState(
+            walk,
+            capabilities,
+            starts,
+            np.zeros(capacity.nodes, MARK),
+            order,
+            np.empty(capacity.nodes),
+            queue,
         )
 
     def origins(self, state: Any) -> Array:

@@ -10,15 +10,20 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from netsonde.compiled import helper, inline, wide
+from netsonde.compiled import helper, inline, int64
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.affiliations import confirms, need_affiliations, need_random_group, whole_length
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.affiliations import (
+    confirms,
+    ensure_affiliations,
+    ensure_random_group,
+    whole_length,
+)
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import DRAWS_PER_NODE, Budget
-from netsonde.pages.chance import below
-from netsonde.pages.need import need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import ensure_step, visit
+from netsonde.pages.rng import randint
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
 
@@ -26,7 +31,7 @@ from netsonde.strategies.base import Compiled
 # `idle` counts the random groups since any other call. `left` members of the group are to come.
 # `tested` is the group of a user's that was drawn last, after `tries` that did not confirm them.
 _PLACE = fields(
-    f8="alpha pull draw",
+    f8="alpha jump_weight draw",
     i8="position target second group first left idle drawn_at tested tries",
     b1="draws_groups jumping",
 )
@@ -34,48 +39,50 @@ _PLACE = fields(
 _TALLY = fields(f8="share", b1="done")
 
 
-class State(NamedTuple):
+class HybridState(NamedTuple):
     place: Record
     tallies: Array
 
 
 @helper
-def need_drawn_group(pages: Pages, place: Record) -> bool:
+def ensure_drawn_group(pages: Pages, place: Record) -> bool:
     """A random group and its members. False, with no halt, once draws bring nothing new."""
-    meter = pages.meter
+    counters = pages.counters
     if place.group < 0:
-        idle = place.idle + 1 if meter.calls == place.drawn_at else 0
+        idle = place.idle + 1 if counters.calls == place.drawn_at else 0
         # A walk also finds users between its draws.
-        to_find = meter.groups + meter.nodes * (place.alpha > 0 and meter.settled < meter.nodes)
-        if idle > DRAWS_PER_NODE * to_find and not (meter.endless and meter.steps):
+        to_find = counters.groups + counters.nodes * (
+            place.alpha > 0 and counters.finalized < counters.nodes
+        )
+        if idle > DRAWS_PER_NODE * to_find and not (counters.endless and counters.steps):
             return False
-        if not need_random_group(pages):
+        if not ensure_random_group(pages):
             return False
-        place.group = pages.calls[meter.calls - 1].node
-        place.idle, place.drawn_at = idle, meter.calls
-    return need_affiliations(pages, place.group, codes.MEMBERS)
+        place.group = pages.calls[counters.calls - 1].node
+        place.idle, place.drawn_at = idle, counters.calls
+    return ensure_affiliations(pages, place.group, codes.MEMBERS)
 
 
 @helper
-def need_user(pages: Pages, user: int) -> bool:
-    """Compiled once, where `need_step` would be pasted into each caller."""
-    return need_step(pages, user)
+def ensure_user(pages: Pages, user: int) -> bool:
+    """Compiled once, where `ensure_step` would be pasted into each caller."""
+    return ensure_step(pages, user)
 
 
 @inline
-def need_groups(pages: Pages, user: int) -> bool:
+def ensure_groups(pages: Pages, user: int) -> bool:
     refused: bool = pages.nodes[user].status > codes.EXPLORED
-    return refused or need_affiliations(pages, user, codes.GROUPS)
+    return refused or ensure_affiliations(pages, user, codes.GROUPS)
 
 
 @helper
-def need_tally(pages: Pages, state: State, user: int) -> bool:
+def ensure_tally(pages: Pages, state: HybridState, user: int) -> bool:
     tally, joined = state.tallies[user], pages.joined[user]
     if tally.done:
         return True
     groups = pages.slots[joined.start : joined.start + whole_length(joined)]
     for group in groups:
-        if not need_affiliations(pages, group, codes.MEMBERS):
+        if not ensure_affiliations(pages, group, codes.MEMBERS):
             return False
     for group in groups:
         if confirms(pages, pages.groups[group], user):
@@ -91,12 +98,12 @@ def belongs(pages: Pages, user: int, group: int) -> bool:
 
 @inline
 def any_of(pages: Pages, listing: Record) -> int:
-    return wide(pages.slots[listing.start + below(pages.meter, listing.size)])
+    return int64(pages.slots[listing.start + randint(pages.counters, listing.size)])
 
 
 @inline
 def visit_with_chance(pages: Pages, user: int, chance: float) -> None:
-    pages.notes[pages.meter.steps] = np.float32(chance).view(np.uint32)
+    pages.notes[pages.counters.steps] = np.float32(chance).view(np.uint32)
     visit(pages, user, 0)
 
 
@@ -120,7 +127,7 @@ class Hybrid(Compiled):
     def random_starts(self, source: Source) -> int:
         return 0 if self.draws_groups else 1
 
-    def state(self, starts: Array, room: Room) -> State:
+    def state(self, starts: Array, capacity: Capacity) -> HybridState:
         start = starts[0] if len(starts) else codes.UNKNOWN
         place = record(
             _PLACE,
@@ -130,4 +137,4 @@ class Hybrid(Compiled):
             jumping=self.draws_groups,
             draws_groups=self.draws_groups,
         )
-        return State(place, np.zeros(room.nodes, _TALLY))
+        return HybridState(place, np.zeros(capacity.nodes, _TALLY))

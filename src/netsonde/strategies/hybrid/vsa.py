@@ -7,34 +7,34 @@ from netsonde.compiled import inline, kernel
 from netsonde.designs.base import Design
 from netsonde.designs.groups import GroupDrawDesign
 from netsonde.pages import codes
-from netsonde.pages.affiliations import confirms, need_affiliations, whole_length
+from netsonde.pages.affiliations import confirms, ensure_affiliations, whole_length
 from netsonde.pages.arrays import Pages, Record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below
+from netsonde.pages.rng import randint
 from netsonde.sources.base import Source
 from netsonde.strategies.hybrid.memberships import (
     Hybrid,
-    State,
+    HybridState,
     any_of,
     belongs,
-    need_drawn_group,
-    need_groups,
-    need_user,
+    ensure_drawn_group,
+    ensure_groups,
+    ensure_user,
     visit_with_chance,
 )
 
 
 @kernel
-def _sample_groups(pages: Pages, state: State) -> None:
-    meter, place = pages.meter, state.place
-    while need_drawn_group(pages, place):
+def _sample_groups(pages: Pages, state: HybridState) -> None:
+    counters, place = pages.counters, state.place
+    while ensure_drawn_group(pages, place):
         members = pages.groups[place.group]
         if place.left < 0:
             # A budget may end inside a group, and the head of a list is no fair sample of it.
-            place.left, place.first = whole_length(members), below(meter, members.size)
+            place.left, place.first = whole_length(members), randint(counters, members.size)
         while place.left:
             user = pages.slots[members.start + (place.first + place.left) % members.size]
-            if not need_groups(pages, user):
+            if not ensure_groups(pages, user):
                 return
             if belongs(pages, user, place.group) and not _credit(pages, place, user):
                 return
@@ -49,12 +49,12 @@ def _credit(pages: Pages, place: Record, user: int) -> bool:
     Their groups are drawn until one does. The tries over all their groups are one over that
     number on average, so one more group is read, and not all of theirs.
     """
-    if not need_user(pages, user):
+    if not ensure_user(pages, user):
         return False
     while pages.nodes[user].status == codes.EXPLORED:
         if place.tested < 0:
             place.tested = any_of(pages, pages.joined[user])
-        if not need_affiliations(pages, place.tested, codes.MEMBERS):
+        if not ensure_affiliations(pages, place.tested, codes.MEMBERS):
             return False
         group, place.tested, place.tries = place.tested, codes.UNKNOWN, place.tries + 1
         if confirms(pages, pages.groups[group], user):

@@ -8,21 +8,21 @@ from netsonde.designs.base import Design
 from netsonde.designs.groups import GroupDesign, GroupWalkDesign
 from netsonde.errors import InputError
 from netsonde.pages import codes
-from netsonde.pages.affiliations import confirms, need_affiliations, whole_length
-from netsonde.pages.arrays import Pages, Record, Room
+from netsonde.pages.affiliations import confirms, ensure_affiliations, whole_length
+from netsonde.pages.arrays import Capacity, Pages, Record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import happens, uniform
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.rng import happens, uniform
 from netsonde.sources.base import Source
 from netsonde.strategies.hybrid.memberships import (
     Hybrid,
-    State,
+    HybridState,
     any_of,
     belongs,
-    need_drawn_group,
-    need_groups,
-    need_tally,
-    need_user,
+    ensure_drawn_group,
+    ensure_groups,
+    ensure_tally,
+    ensure_user,
     visit_with_chance,
 )
 from netsonde.strategies.walking import more_to_find
@@ -31,8 +31,8 @@ _LEAST_ALPHA, _MOST_ALPHA = 1e-6, 1e6
 
 
 @kernel
-def _walk(pages: Pages, state: State) -> None:
-    meter, place = pages.meter, state.place
+def _walk(pages: Pages, state: HybridState) -> None:
+    counters, place = pages.counters, state.place
     while not place.jumping or _jump(pages, place):
         if place.target >= 0 and not _arrive(pages, state):
             return
@@ -40,12 +40,12 @@ def _walk(pages: Pages, state: State) -> None:
         if place.position < 0:
             continue
         here = pages.nodes[place.position]
-        chance = here.size + place.pull
+        chance = here.size + place.jump_weight
         visit_with_chance(pages, place.position, chance if chance else 1.0)
-        unread = more_to_find(pages) or meter.settled_groups < meter.groups
+        unread = more_to_find(pages) or counters.finalized_groups < counters.groups
         if not chance or not (unread or place.draws_groups):
             return
-        if not happens(meter, place.pull / chance):
+        if not happens(counters, place.jump_weight / chance):
             place.target, place.jumping = any_of(pages, here), False
         elif not place.draws_groups:
             place.second = place.position if place.second < 0 else place.second
@@ -53,44 +53,44 @@ def _walk(pages: Pages, state: State) -> None:
 
 
 @inline
-def _arrive(pages: Pages, state: State) -> bool:
-    """Move to the target if it can be read, and find how strongly its groups pull."""
+def _arrive(pages: Pages, state: HybridState) -> bool:
+    """Move to the target if it can be read, and find the weight of its jumps."""
     place, user = state.place, state.place.target
-    if not need_user(pages, user):
+    if not ensure_user(pages, user):
         return False
     if pages.nodes[user].status != codes.EXPLORED:
         return True
-    if not need_groups(pages, user):
+    if not ensure_groups(pages, user):
         return False
     share = 1.0 if whole_length(pages.joined[user]) else 0.0
     if place.draws_groups:
-        if not need_tally(pages, state, user):
+        if not ensure_tally(pages, state, user):
             return False
         share = state.tallies[user].share
     if share or pages.nodes[user].size:
-        place.position, place.pull = user, place.alpha * share
+        place.position, place.jump_weight = user, place.alpha * share
     return True
 
 
 @inline
 def _jump(pages: Pages, place: Record) -> bool:
     """Make a member of a group the target. If that fails, the origin is the target."""
-    if place.draws_groups and not need_drawn_group(pages, place):
+    if place.draws_groups and not ensure_drawn_group(pages, place):
         return False
-    if not need_affiliations(pages, place.group, codes.MEMBERS):
+    if not ensure_affiliations(pages, place.group, codes.MEMBERS):
         return False
     origin = place.position if place.draws_groups else place.second
     members = pages.groups[place.group]
     usable = whole_length(members) > 0 and (place.draws_groups or confirms(pages, members, origin))
     if usable and place.target < 0:
-        place.target, place.draw = any_of(pages, members), uniform(pages.meter)
+        place.target, place.draw = any_of(pages, members), uniform(pages.counters)
     if usable:
-        if not need_groups(pages, place.target):
+        if not ensure_groups(pages, place.target):
             return False
         usable = belongs(pages, place.target, place.group)
     if usable and not place.draws_groups:
         usable = place.draw * pages.joined[place.target].size < pages.joined[origin].size
-    if usable and not need_user(pages, place.target):
+    if usable and not ensure_user(pages, place.target):
         return False
     if not usable or pages.nodes[place.target].status != codes.EXPLORED:
         place.target = origin
@@ -120,8 +120,8 @@ class WalkWithDrawnGroups(Hybrid):
     def may_leave_nodes(self) -> bool:
         return True
 
-    def state(self, starts: Array, room: Room) -> State:
-        state = super().state(starts, room)
+    def state(self, starts: Array, capacity: Capacity) -> HybridState:
+        state = super().state(starts, capacity)
         state.place["alpha"] = self.alpha
         return state
 

@@ -18,12 +18,12 @@ import numpy as np
 
 from netsonde.backbones.nc_score import z_score
 from netsonde.compiled import helper, inline, prefetch
-from netsonde.pages.arrays import Record, Room, fields, record
-from netsonde.pages.chance import below
-from netsonde.pages.supply import Array
+from netsonde.pages.arrays import Capacity, Record, fields, record
+from netsonde.pages.buffer import Array
+from netsonde.pages.rng import randint
 from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.nc.bounds import bound, scale
-from netsonde.strategies.nc.groups import Groups, empty_groups, join, leave, member
+from netsonde.strategies.nc.groups import ScoreClasses, empty_groups, join, leave, member
 
 # `latest` is its newest edge plus one. `parked_until` is the strength its bound holds up to, and
 # zero while it is grouped. `scanned`: its edges were scored one by one, and have not changed since.
@@ -37,7 +37,7 @@ class Frontier(NamedTuple):
     sample: Record
     ends: Array
     edges: Array
-    table: Groups
+    table: ScoreClasses
     heap: Heap
     """Item 2g is group g, and item 2v + 1 is the parked end v."""
     taken: Array
@@ -45,16 +45,16 @@ class Frontier(NamedTuple):
     tied: Array
 
 
-def empty_frontier(room: Room, sides: int, by_variance: bool) -> Frontier:
-    items = 2 * max(room.edges + 1, sides * room.nodes)
+def empty_frontier(capacity: Capacity, sides: int, by_variance: bool) -> Frontier:
+    items = 2 * max(capacity.edges + 1, sides * capacity.nodes)
     return Frontier(
         record(_SAMPLE, by_variance=by_variance),
-        np.zeros(sides * room.nodes, _END),
-        np.empty(room.edges, _EDGE),
-        empty_groups(room.edges),
+        np.zeros(sides * capacity.nodes, _END),
+        np.empty(capacity.edges, _EDGE),
+        empty_groups(capacity.edges),
         empty_heap(items),
         np.empty(items, np.uint32),
-        np.empty(room.edges, np.uint32),
+        np.empty(capacity.edges, np.uint32),
     )
 
 
@@ -115,7 +115,7 @@ def withdraw(frontier: Frontier, at: int) -> None:
 
 
 @inline
-def best_end(frontier: Frontier, meter: Record) -> int:
+def best_end(frontier: Frontier, counters: Record) -> int:
     """The discovered end of a highest-scoring edge, drawn uniformly among those edges, or -1."""
     heap, groups, sample = frontier.heap, frontier.table.groups, frontier.sample
     to_score = scale(sample.total, sample.by_variance)
@@ -143,7 +143,7 @@ def best_end(frontier: Frontier, meter: Record) -> int:
     sample.taken = taken
     for index in frontier.tied[:tied]:
         tied_edges += groups[index].size
-    place = below(meter, tied_edges)
+    place = randint(counters, tied_edges)
     for index in frontier.tied[:tied]:
         if place < groups[index].size:
             return int(frontier.edges[member(frontier.table, index, place)].end)

@@ -10,8 +10,8 @@ import numpy as np
 
 from netsonde.compiled import helper, inline
 from netsonde.pages.arrays import Record, fields, record
-from netsonde.pages.chance import scramble
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.rng import splitmix64
 
 # Its members lie in pool[start : start + size]. `next` chains a bucket, or the unused groups.
 _GROUP = fields(f8="n a b", u4="start size capacity next")
@@ -19,7 +19,7 @@ _MEMBERSHIP = fields(u4="group place")
 _TALLY = fields(i8="made unused buckets pool_used edges", u4="latest")
 
 
-class Groups(NamedTuple):
+class ScoreClasses(NamedTuple):
     tally: Record
     groups: Array
     buckets: Array
@@ -28,8 +28,8 @@ class Groups(NamedTuple):
     """By edge."""
 
 
-def empty_groups(edges: int) -> Groups:
-    return Groups(
+def empty_groups(edges: int) -> ScoreClasses:
+    return ScoreClasses(
         record(_TALLY, buckets=2),
         np.empty(edges + 1, _GROUP),
         np.zeros(2 * edges + 2, np.uint32),
@@ -39,7 +39,7 @@ def empty_groups(edges: int) -> Groups:
 
 
 @inline
-def join(table: Groups, edge: int, n: float, a: float, b: float) -> int:
+def join(table: ScoreClasses, edge: int, n: float, a: float, b: float) -> int:
     """Put the edge in its group. Gives the group if that is new, and otherwise zero."""
     tally, groups = table.tally, table.groups
     # The new neighbours of one node mostly go to one group.
@@ -57,7 +57,7 @@ def join(table: Groups, edge: int, n: float, a: float, b: float) -> int:
 
 
 @helper
-def _find(table: Groups, n: float, a: float, b: float) -> int:
+def _find(table: ScoreClasses, n: float, a: float, b: float) -> int:
     index: int = table.buckets[_bucket(table, n, a, b)]
     while index and not _is(table.groups[index], n, a, b):
         index = table.groups[index].next
@@ -70,7 +70,7 @@ def _is(group: Record, n: float, a: float, b: float) -> bool:
 
 
 @helper
-def leave(table: Groups, edge: int) -> int:
+def leave(table: ScoreClasses, edge: int) -> int:
     """Take the edge out of its group. Gives the group if that ends it, and otherwise zero."""
     membership = table.memberships[edge]
     index = int(membership.group)
@@ -95,19 +95,19 @@ def leave(table: Groups, edge: int) -> int:
 
 
 @inline
-def member(table: Groups, index: int, place: int) -> int:
+def member(table: ScoreClasses, index: int, place: int) -> int:
     return int(table.pool[table.groups[index].start + place])
 
 
 @inline
-def _bucket(table: Groups, n: float, a: float, b: float) -> np.uint64:
+def _bucket(table: ScoreClasses, n: float, a: float, b: float) -> np.uint64:
     # Irrational factors keep small whole numbers from adding up alike.
     mixed = np.float64(n * 0.7548776662466927 + a + b * 1361.5698402909981)
-    return scramble(mixed.view(np.uint64)) & np.uint64(table.tally.buckets - 1)
+    return splitmix64(mixed.view(np.uint64)) & np.uint64(table.tally.buckets - 1)
 
 
 @inline
-def _make(table: Groups, n: float, a: float, b: float) -> int:
+def _make(table: ScoreClasses, n: float, a: float, b: float) -> int:
     tally = table.tally
     index: int = tally.unused
     if index:
@@ -125,14 +125,14 @@ def _make(table: Groups, n: float, a: float, b: float) -> int:
 
 
 @inline
-def _chain(table: Groups, index: int) -> None:
+def _chain(table: ScoreClasses, index: int) -> None:
     group = table.groups[index]
     bucket = _bucket(table, group.n, group.a, group.b)
     group.next, table.buckets[bucket] = table.buckets[bucket], index
 
 
 @inline
-def _double_buckets(table: Groups) -> None:
+def _double_buckets(table: ScoreClasses) -> None:
     """Called only when no group is unused."""
     for bucket in range(table.tally.buckets):
         table.buckets[bucket] = 0
@@ -142,7 +142,7 @@ def _double_buckets(table: Groups) -> None:
 
 
 @helper
-def _enlarge(table: Groups, group: Record) -> None:
+def _enlarge(table: ScoreClasses, group: Record) -> None:
     tally, capacity = table.tally, max(2 * group.size, 1)
     if tally.pool_used + capacity > len(table.pool):
         _pack(table)
@@ -153,7 +153,7 @@ def _enlarge(table: Groups, group: Record) -> None:
 
 
 @inline
-def _pack(table: Groups) -> None:
+def _pack(table: ScoreClasses) -> None:
     """Close the gaps in the pool. Members keep their places, so this never changes a crawl."""
     tally = table.tally
     tally.pool_used = 0

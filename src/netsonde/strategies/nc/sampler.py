@@ -7,11 +7,11 @@ from netsonde import checks
 from netsonde.backbones.nc_score import DENOMINATORS, check_weights
 from netsonde.compiled import inline, kernel
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Record, Room, fields, record
+from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
-from netsonde.pages.chance import below
-from netsonde.pages.need import edge_weight, expect, need_step, visit
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
+from netsonde.pages.ensure import edge_weight, ensure_step, expect, visit
+from netsonde.pages.rng import randint
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
 from netsonde.strategies.nc.frontier import (
@@ -36,22 +36,22 @@ class _State(NamedTuple):
 
 @kernel
 def _sample(pages: Pages, state: _State) -> None:
-    meter, (place, starts, frontier) = pages.meter, state
-    sides = 1 + meter.directed
-    while place.target >= 0 and need_step(pages, place.target):
+    counters, (place, starts, frontier) = pages.counters, state
+    sides = 1 + counters.directed
+    while place.target >= 0 and ensure_step(pages, place.target):
         visit(pages, place.target, 0)
-        if meter.steps < len(starts):
-            place.target = starts[meter.steps]
+        if counters.steps < len(starts):
+            place.target = starts[counters.steps]
             continue
         for end in range(sides * place.target, sides * (place.target + 1)):
             withdraw(frontier, end)
             frontier.ends[end].latest = 0
         _absorb(pages, frontier, place.absorbed)
-        place.absorbed = meter.edges
-        if meter.steps == len(starts):
+        place.absorbed = counters.edges
+        if counters.steps == len(starts):
             place.target = _random_neighbor(pages, frontier)
         else:
-            place.target = best_end(frontier, meter) // sides
+            place.target = best_end(frontier, counters) // sides
             expect(pages, max(place.target, 0), 0)
             warm_end(frontier, sides * max(place.target, 0))
             put_back(frontier)
@@ -59,25 +59,25 @@ def _sample(pages: Pages, state: _State) -> None:
 
 @inline
 def _ends(pages: Pages, edge: int) -> tuple[int, int]:
-    sides = 1 + pages.meter.directed
+    sides = 1 + pages.counters.directed
     return sides * pages.sources[edge], sides * pages.targets[edge] + sides - 1
 
 
 @inline
 def _absorb(pages: Pages, frontier: Frontier, first: int) -> None:
     """Take in the edges that the latest lists showed."""
-    meter, ends, shift = pages.meter, frontier.ends, int(pages.meter.directed)
+    counters, ends, shift = pages.counters, frontier.ends, int(pages.counters.directed)
     unsettling = False
-    for edge in range(first, meter.edges):
+    for edge in range(first, counters.edges):
         weight = edge_weight(pages, edge)
-        frontier.sample.total += weight if meter.directed else 2 * weight
+        frontier.sample.total += weight if counters.directed else 2 * weight
         for end in _ends(pages, edge):
             ends[end].strength += weight
             unsettling |= ends[end].anchors
             warm_end(frontier, end)
     if unsettling:
         _rescore_anchored(pages, frontier, first)
-    for edge in range(first, meter.edges):
+    for edge in range(first, counters.edges):
         anchor, end = _ends(pages, edge)
         if pages.nodes[anchor >> shift].status == codes.OPEN:
             anchor, end = end, anchor
@@ -90,8 +90,8 @@ def _absorb(pages: Pages, frontier: Frontier, first: int) -> None:
 @inline
 def _rescore_anchored(pages: Pages, frontier: Frontier, first: int) -> None:
     """An explored end's strength is fixed, unless its list was cut or left an edge out."""
-    sides = 1 + pages.meter.directed
-    for edge in range(first, pages.meter.edges):
+    sides = 1 + pages.counters.directed
+    for edge in range(first, pages.counters.edges):
         for anchor in _ends(pages, edge):
             if frontier.ends[anchor].anchors:
                 node = pages.nodes[anchor // sides]
@@ -103,11 +103,11 @@ def _rescore_anchored(pages: Pages, frontier: Frontier, first: int) -> None:
 @inline
 def _random_neighbor(pages: Pages, frontier: Frontier) -> int:
     """A uniform node of the first frontier, or -1."""
-    shift, choice, seen = int(pages.meter.directed), -1, 0
-    for node in range(pages.meter.nodes):
+    shift, choice, seen = int(pages.counters.directed), -1, 0
+    for node in range(pages.counters.nodes):
         if frontier.ends[node << shift].latest or frontier.ends[(node << shift) + shift].latest:
             seen += 1
-            if not below(pages.meter, seen):
+            if not randint(pages.counters, seen):
                 choice = node
     return choice
 
@@ -126,6 +126,6 @@ class NoiseCorrected(Compiled):
         checks.one_of("denominator", self.denominator, DENOMINATORS)
         self._sides = 1 + source.directed
 
-    def state(self, starts: Array, room: Room) -> _State:
-        frontier = empty_frontier(room, self._sides, self.denominator == "variance")
+    def state(self, starts: Array, capacity: Capacity) -> _State:
+        frontier = empty_frontier(capacity, self._sides, self.denominator == "variance")
         return _State(record(_PLACE, target=starts[0]), starts, frontier)

@@ -1,4 +1,4 @@
-"""Random numbers for kernels: SplitMix64, whose whole state is one word in the meter."""
+"""Random numbers for kernels: SplitMix64, whose whole state is one word among the counters."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
-def scramble(word: np.uint64) -> np.uint64:
+def splitmix64(word: np.uint64) -> np.uint64:
     """A one-to-one hash in which every output bit depends on every input bit."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -23,18 +23,18 @@ def fraction(word: np.uint64) -> float:
 
 
 @inline
-def uniform(meter: Record) -> float:
-    meter.random += GOLDEN
-    return fraction(scramble(meter.random))
+def uniform(counters: Record) -> float:
+    counters.random += GOLDEN
+    return fraction(splitmix64(counters.random))
 
 
 @inline
-def below(meter: Record, limit: int) -> int:
+def randint(counters: Record, limit: int) -> int:
     """An integer in [0, limit)."""
-    return int(uniform(meter) * limit)
+    return int(uniform(counters) * limit)
 
 
 @inline
-def happens(meter: Record, probability: float) -> bool:
+def happens(counters: Record, probability: float) -> bool:
     """True with that probability. A certain outcome uses up no draw."""
-    return probability >= 1 or (probability > 0 and uniform(meter) < probability)
+    return probability >= 1 or (probability > 0 and uniform(counters) < probability)

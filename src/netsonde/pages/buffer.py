@@ -1,8 +1,8 @@
-"""What a source holds ready, in a form that compiled code can pay for and take.
+"""The page buffer: the replies that a source holds ready, as arrays for compiled code.
 
-A simulator holds every list. Any other source holds a tape: its replies so far, in the order
-they were asked for. Only this package reads a supply, never a strategy. Nodes and groups go by
-*keys* here, which are the source's own numbers for them. No group has the key of a node.
+A simulator holds every list. Any other source holds a response log: its replies so far, in the
+order they were asked for. Only this package reads a page buffer, never a strategy. Nodes and groups
+go by *keys* here, which are the source's own numbers for them. No group has the key of a node.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -34,7 +34,7 @@ AFFILIATION_LIST = np.dtype([("start", "i8"), ("length", "i8"), ("status", "u1")
 MARK_STARTS = 1 << 16
 
 
-class Supply(NamedTuple):
+class PageBuffer(NamedTuple):
     """Arrays that do not apply to a source stay empty."""
 
     neighbors: Array = np.empty(0, np.uint32)
@@ -43,8 +43,8 @@ class Supply(NamedTuple):
     """For each entry, the key of its edge, which is the same from either end."""
     weights: Array = np.empty(0, np.float64)
     """By edge key."""
-    glimpses: Array = np.empty(0, PROFILE)
-    """What a page says of a neighbour: by key in a simulator, by entry on a tape."""
+    entry_profiles: Array = np.empty(0, PROFILE)
+    """What a page says of a neighbour: by key in a simulator, by entry in a response log."""
     profiles: Array = np.empty(0, PROFILE)
     """What a look-up says, indexed likewise."""
     index_of: Array = np.empty(0, np.uint32)
@@ -65,5 +65,5 @@ class Supply(NamedTuple):
     """By key: where a user's groups, or a group's members, lie in `affiliations`."""
     affiliations: Array = np.empty(0, np.uint32)
 
-    # Tapes only.
+    # Response logs only.
     replies: Array = np.empty(0, REPLY)

@@ -7,7 +7,7 @@ import numpy as np
 from netsonde.crawl.result import Crawl
 from netsonde.designs.partial_lists.design import PartialListDesign
 from netsonde.errors import InputError
-from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.crawl_sample import CrawlSample
 from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Pairs
 from netsonde.estimators.unread import unread
@@ -15,28 +15,30 @@ from netsonde.estimators.weighted import Observations, Weighted
 from netsonde.pages import codes
 
 
-class Sighted(Drawn):
+class NeighborSample(CrawlSample):
     """Neighbours count too, if the pages told all that the question asks of them."""
 
-    by_sight = True
+    by_observation = True
 
     def __init__(self, crawl: Crawl, question: Question, samples: int | None) -> None:
         super().__init__(crawl, None, samples, question)
         design, pages = self.design, crawl.view.pages
         assert isinstance(design, PartialListDesign)
-        told = "attributes" in crawl.api.reveals or bool(design.habits(crawl.view)["looks_up"])
+        told = "attributes" in crawl.api.reveals or bool(
+            design.capabilities(crawl.view)["looks_up"]
+        )
         neighbors = not question.needs_attributes or (told and question.attributes is None)
         rules = question.needs_ties, crawl.profiles and question.needs_attributes
         seen = design.observations(self.visits, neighbors, *rules)
         if neighbors and question.needs_attributes:
-            used = np.isin(np.arange(self.known.count), seen.acquaintances)
+            used = np.isin(np.arange(self.known.count), seen.seen_nodes)
             names = question.names_among(self.known.table.columns)
             if any(len(unread(crawl, self.known, name, used)) for name in names):
                 seen = design.observations(self.visits, False, *rules)
         # Only the nodes that have weight need to be coded.
         self.known.readable = np.zeros(self.known.count, bool)
-        self.known.readable[seen.acquaintances] = True
-        described = pages.nodes["known"][seen.acquaintances] & codes.DESCRIBED
+        self.known.readable[seen.seen_nodes] = True
+        described = pages.nodes["known"][seen.seen_nodes] & codes.DESCRIBED
         if (
             question.needs_attributes
             and question.attributes is None
@@ -46,14 +48,14 @@ class Sighted(Drawn):
             raise InputError(
                 f"This crawl did not read every node's attributes. Run {question.advice}"
             )
-        pool = Observations(seen.pooled_from, seen.acquaintances[: len(seen.pooled_from)])
+        pool = Observations(seen.pooled_from, seen.seen_nodes[: len(seen.pooled_from)])
         direct = Observations(seen.batches, seen.nodes, seen.weights)
         self._nodes = Weighted(
             direct,
             self.known.count,
             self.visits.sizes,
             pool=(pool, seen.pooled),
-            calibration=(seen.strata, seen.luck.pulls),
+            calibration=(seen.strata, seen.post_strata.influences),
         )
         self._ties = ties = seen.ties if question.needs_ties else None
         if ties is not None and question.pairs and self.known.directed:
@@ -66,10 +68,10 @@ class Sighted(Drawn):
             ties["weight"] /= self.known.arcs(ties["source"], ties["target"])
 
     def pairs_drawn(self) -> Pairs | None:
-        return None if self._ties is None else self._followed_pairs
+        return None if self._ties is None else self._sampled_pairs
 
     @cached_property
-    def _followed_pairs(self) -> Pairs:
+    def _sampled_pairs(self) -> Pairs:
         ties = self._ties
         assert ties is not None
         seen = Observations(ties["batch"].copy(), weights=ties["weight"].copy())

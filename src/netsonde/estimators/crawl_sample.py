@@ -4,42 +4,42 @@ from functools import cached_property
 
 import numpy as np
 
-from netsonde.crawl.follow_up import FollowUp
+from netsonde.crawl.pair_sampling import PairPlan
 from netsonde.crawl.result import Crawl
 from netsonde.designs.pairs import EARLIER, ENDS, NO_PATH, PICKED
 from netsonde.designs.visits import Visits
 from netsonde.errors import InputError
 from netsonde.estimators import collisions
-from netsonde.estimators.figures import Figure
-from netsonde.estimators.known import Known
+from netsonde.estimators.linearized import Linearized
 from netsonde.estimators.lists import in_common
 from netsonde.estimators.measures import as_numbers
+from netsonde.estimators.observed_graph import ObservedGraph
 from netsonde.estimators.questions import Question
 from netsonde.estimators.samples import Measure, Pairs, Sample
 from netsonde.estimators.weighted import Observations, Weighted
-from netsonde.pages.supply import Array
+from netsonde.pages.buffer import Array
 
 # Pairing nodes that are already read costs no call, so a short crawl is paired many times over.
 _FREE_PAIRS = 100_000
 
 
-class Drawn(Sample):
-    """With a follow-up, only the steps whose pairs were finished count."""
+class CrawlSample(Sample):
+    """With a pair plan, only the steps whose pairs were finished count."""
 
     def __init__(
-        self, crawl: Crawl, follow_up: FollowUp | None, samples: int | None, question: Question
+        self, crawl: Crawl, pair_plan: PairPlan | None, samples: int | None, question: Question
     ) -> None:
         self._crawl, self._samples, self._advice = crawl, samples, question.advice
         assert crawl.design is not None
         self.design, view = crawl.design, crawl.view
-        self.known = Known(view, self.design)
-        self._follower = follower = crawl.pair_sampler(follow_up) if follow_up else None
-        if follow_up and not follower:
+        self.known = ObservedGraph(view, self.design)
+        self._sampler = sampler = crawl.pair_sampler(pair_plan) if pair_plan else None
+        if pair_plan and not sampler:
             raise InputError(f"This crawl did not read what that needs. Run {self._advice}")
         steps = crawl.profiled_steps if question.needs_attributes else crawl.steps
-        if follower:
-            done = follower.done if steps == crawl.steps else follower.done_by(steps)
-            self.visits = Visits.after_burn_in(view, self.design, done, follower.stride, samples)
+        if sampler:
+            done = sampler.done if steps == crawl.steps else sampler.done_by(steps)
+            self.visits = Visits.after_burn_in(view, self.design, done, sampler.stride, samples)
         else:
             self.visits = Visits.after_burn_in(view, self.design, steps, 1, samples)
         self.count = self.visits.count
@@ -53,7 +53,7 @@ class Drawn(Sample):
     @cached_property
     def _nodes(self) -> Weighted:
         visits = self.visits
-        if self._follower and self._follower.source == ENDS:
+        if self._sampler and self._sampler.source == ENDS:
             # Both ends of each edge, so that nodes and ties cover the same stretch of the crawl.
             visits = visits.of_single_steps()
         seen = Observations(visits.batches, visits.nodes)
@@ -62,13 +62,13 @@ class Drawn(Sample):
         return Weighted(seen, self.known.count, visits.sizes, visits.by_node)
 
     def ties(self) -> Pairs:
-        return self._followed_pairs
+        return self._sampled_pairs
 
     def pairs_drawn(self) -> Pairs | None:
-        return self._followed_pairs if self._follower else None
+        return self._sampled_pairs if self._sampler else None
 
-    def constant(self) -> Figure:
-        ties = self.ties() if self._follower else None
+    def constant(self) -> Linearized:
+        ties = self.ties() if self._sampler else None
         return collisions.constant(self.known, self.design, self.nodes(), ties)
 
     def measured(
@@ -86,43 +86,43 @@ class Drawn(Sample):
         return values, weighted
 
     def _evaluate(self, measure: Measure, drawn: Pairs) -> Array:
-        follower = self._follower
+        sampler = self._sampler
         if self._paths is not None and measure.shared is self.known.lists:
             return self._paths
         if measure.of_pairs and not measure.is_own:
             return measure.of_pairs(drawn.firsts, drawn.seconds)
         if not measure.of_pairs and not measure.function:
-            assert follower is not None
-            return self.visits.of(follower.pairs.found)
+            assert sampler is not None
+            return self.visits.of(sampler.pairs.found)
         # The user's function never sees a draw that found no pair.
         real = np.flatnonzero(drawn.weighted.observed)
         if measure.of_pairs:
             found = measure.of_pairs(drawn.firsts[real], drawn.seconds[real])
         else:
-            assert follower is not None
-            draws = self.visits.of(np.arange(follower.done))[real].tolist()
-            found = as_numbers([follower.values[draw] for draw in draws])
+            assert sampler is not None
+            draws = self.visits.of(np.arange(sampler.done))[real].tolist()
+            found = as_numbers([sampler.values[draw] for draw in draws])
         values = np.zeros(len(drawn.firsts), found.dtype)
         values[real] = found
         return values
 
     @cached_property
-    def _followed_pairs(self) -> Pairs:
-        follower, visits, known = self._follower, self.visits, self.known
-        assert follower is not None
-        kind, taken = follower.follow_up.pairs, follower.pairs
+    def _sampled_pairs(self) -> Pairs:
+        sampler, visits, known = self._sampler, self.visits, self.known
+        assert sampler is not None
+        kind, taken = sampler.pair_plan.pairs, sampler.pairs
         firsts, seconds, weights = map(visits.of, (taken.firsts, taken.seconds, taken.odds))
         if kind == "all":
             earlier = visits.of(taken.earlier)
             weights = weights * visits.weights * visits.weights_at(seconds, lambda a: a[earlier])
-            if follower.source == EARLIER:
+            if sampler.source == EARLIER:
                 later = (
-                    visits.of(np.arange(1, follower.done + 1, dtype=np.int32)) * follower.stride - 1
+                    visits.of(np.arange(1, sampler.done + 1, dtype=np.int32)) * sampler.stride - 1
                 )
-                scale = len(visits.sizes) / max(follower.done * follower.stride, 1)
+                scale = len(visits.sizes) / max(sampler.done * sampler.stride, 1)
                 late, early = ((steps * scale).astype(np.uint8) for steps in (later, earlier))
                 return Pairs(firsts, seconds, _across(weights, late, early, len(visits.sizes)))
-        elif follower.source == PICKED:
+        elif sampler.source == PICKED:
             weights = weights * visits.weights
         elif kind == "one_hop" and visits.by_step is not None:
             weights = weights * visits.at(visits.by_step)

@@ -12,13 +12,13 @@ from netsonde.designs.view import CrawlView
 from netsonde.errors import InputError
 from netsonde.estimators.lists import Lists, in_common, times_listed
 from netsonde.pages import codes
+from netsonde.pages.buffer import Array
 from netsonde.pages.messages import SIDES
-from netsonde.pages.supply import Array
 
 ONE_LIST = "A crawl of only the {0} lists gives attributes and degree='{0}' alone."
 
 
-class Known:
+class ObservedGraph:
     """Everything goes by a node's index in the crawl. A list that was not read whole is empty."""
 
     def __init__(self, view: CrawlView, design: Design | None = None) -> None:
@@ -29,7 +29,7 @@ class Known:
         if self._stated is not None:
             self.readable = self._stated.min(axis=1) >= 0
         self.has_both_lists = len(view.sides) > self.directed
-        self.refusals = int(view.pages.meter["settled"]) - len(view.explored)
+        self.refusals = int(view.pages.counters["finalized"]) - len(view.explored)
 
     @cached_property
     def lists(self) -> Lists:

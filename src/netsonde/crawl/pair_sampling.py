@@ -1,4 +1,4 @@
-"""Reading what pairs of nodes need, in rounds between a method's steps and on its budget."""
+"""The sampling of pairs of nodes, in rounds between a method's steps and on its budget."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -23,7 +23,7 @@ _PAIRS_TO_LEAVE_THE_START = 4
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class PairPlan:
     """Which pairs a crawl pays for."""
 
     pairs: str
@@ -85,23 +85,23 @@ class Network:
         return self._crawler.attributes(node) or {}
 
 
-class Follower:
+class PairSampler:
     """Takes the pairs of one crawl strictly in order, and finishes each before the next."""
 
-    def __init__(self, driver: Driver, design: Design, follow_up: FollowUp) -> None:
-        self.follow_up = follow_up
-        self.source, self.stride = design.pair_source(follow_up.pairs), follow_up.stride(design)
+    def __init__(self, driver: Driver, design: Design, pair_plan: PairPlan) -> None:
+        self.pair_plan = pair_plan
+        self.source, self.stride = design.pair_source(pair_plan.pairs), pair_plan.stride(design)
         rule = record(
             RULE,
-            seed=driver.terms.user_seed,
+            seed=driver.config.user_seed,
             source=self.source,
-            hops=HOPS[follow_up.pairs],
+            hops=HOPS[pair_plan.pairs],
             stride=self.stride,
-            lead=_PAIRS_TO_LEAVE_THE_START * (follow_up.spacing > 1),
+            lead=_PAIRS_TO_LEAVE_THE_START * (pair_plan.spacing > 1),
             jumps=design.observes_neighbors,
-            searches=follow_up.measure == "distance",
-            probes=follow_up.measure in (PROBES, ALL_PROBES),
-            probes_all=follow_up.measure == ALL_PROBES,
+            searches=pair_plan.measure == "distance",
+            probes=pair_plan.measure in (PROBES, ALL_PROBES),
+            probes_all=pair_plan.measure == ALL_PROBES,
         )
         self.pairs = _arrays(
             rule,
@@ -111,7 +111,7 @@ class Follower:
         )
         self.values: list[object] = []
         """What the function gave for each pair, or None where there was no pair."""
-        self._network = Network(driver) if follow_up.function else None
+        self._network = Network(driver) if pair_plan.function else None
         self._rounds = rounds()
         self._next = next(self._rounds)
 
@@ -125,37 +125,37 @@ class Follower:
         return max(takewhile(lambda pairs: pairs <= most, rounds()), default=0)
 
     def catch_up(self, driver: Driver) -> int:
-        while self._next * self.stride <= driver.meter["steps"]:
+        while self._next * self.stride <= driver.counters["steps"]:
             self._take(driver, self._next)
             self._next = next(self._rounds)
         return self._next * self.stride
 
     def take_unpaid(self, driver: Driver, in_rounds: bool) -> None:
         """After the crawl: take pairs up to the first that its pages do not cover."""
-        meter = driver.meter
-        meter["max_calls"], driver.top_up = meter["calls"], None
+        counters = driver.counters
+        counters["max_calls"], driver.top_up = counters["calls"], None
         with suppress(Stop):
             if in_rounds:
                 self.catch_up(driver)
             else:
-                self.pairs.rule["trusting"] = meter["settled"] == meter["explored"]
+                self.pairs.rule["trusting"] = counters["finalized"] == counters["explored"]
                 self.pairs.rule["wary"] = not self.pairs.rule["trusting"]
-                self._take(driver, int(meter["steps"]) // self.stride)
+                self._take(driver, int(counters["steps"]) // self.stride)
 
     def _take(self, driver: Driver, stop: int) -> None:
         def attempt() -> None:
             old, nodes = self.pairs, len(driver.pages.nodes)
             if stop > len(old.firsts) or nodes > len(old.marks):
-                planned = int(driver.budget.steps or driver.meter["steps"]) // self.stride
-                room = len(old.firsts) if stop <= len(old.firsts) else max(2 * stop, planned)
-                self.pairs = carried_over(old, _arrays(old.rule, old.last, room, nodes))
+                planned = int(driver.budget.steps or driver.counters["steps"]) // self.stride
+                capacity = len(old.firsts) if stop <= len(old.firsts) else max(2 * stop, planned)
+                self.pairs = carried_over(old, _arrays(old.rule, old.last, capacity, nodes))
             draw_pairs(driver.pages, self.pairs, stop)
 
         driver.until_done(attempt)
-        if function := self.follow_up.function:
+        if function := self.pair_plan.function:
             pairs, new = self.pairs, slice(len(self.values), stop)
             ids = (
-                driver.feed.ids(driver.pages.keys[ends[new]])
+                driver.session.ids(driver.pages.keys[ends[new]])
                 for ends in (pairs.firsts, pairs.seconds)
             )
             for first, second, odds in zip(*ids, pairs.odds[new].tolist(), strict=True):

@@ -1,4 +1,4 @@
-"""A simulator's side of one crawl: a supply that holds every list."""
+"""A simulator's side of one crawl: a page buffer that holds every list."""
 
 from collections.abc import Hashable, Iterator
 from functools import cached_property
@@ -11,81 +11,81 @@ import polars as pl
 from netsonde.errors import InputError
 from netsonde.graph.ids import find_id, ids_at
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Room
-from netsonde.pages.supply import PROFILE, Array, Supply
-from netsonde.sources.base import Feed, Terms
+from netsonde.pages.arrays import Capacity, Pages
+from netsonde.pages.buffer import PROFILE, Array, PageBuffer
+from netsonde.sources.base import Session, SessionConfig
 from netsonde.sources.draws import batches, drawn_with_replacement
 from netsonde.sources.simulated_network import SimulatedNetwork
 
 # Untouched memory is free, but only up to a point: past this, arrays grow as they fill.
-_MOST_ROOM_AT_FIRST = 1 << 22
+_MOST_FIRST_CAPACITY = 1 << 22
 
 
-class SimulatorFeed(Feed):
-    def __init__(self, source: SimulatedNetwork, terms: Terms) -> None:
-        self._source, self._graph, self._terms = source, source.graph, terms
+class SimulatorSession(Session):
+    def __init__(self, source: SimulatedNetwork, config: SessionConfig) -> None:
+        self._source, self._graph, self._config = source, source.graph, config
         graph, lists, reveals = source.graph, source.lists, source.api.reveals
         if not graph.num_nodes:
             raise InputError("The graph has no nodes to sample.")
-        if terms.check_weights and graph.weights is not None:
-            terms.check_weights(graph.weights, graph.name_edge)
+        if config.check_weights and graph.weights is not None:
+            config.check_weights(graph.weights, graph.name_edge)
 
         # A wrong count is all that "degree" says of a list's length.
         self.states_total = "total" in reveals or ("degree" in reveals and not source.count_error)
         self.statuses = source.statuses
-        if terms.scope:
-            outside = ~terms.scope.passes(graph.nodes)
-            if terms.scope.needs_attributes:
+        if config.scope:
+            outside = ~config.scope.passes(graph.nodes)
+            if config.scope.needs_attributes:
                 outside &= source.statuses != codes.PRIVATE
             self.statuses = np.where(outside, np.uint8(codes.OUTSIDE), source.statuses)
-        refusing = terms.scope or source.private or source.hidden_lists
+        refusing = config.scope or source.private or source.hidden_lists
         affiliation_lists, affiliations = source.affiliations
-        self.supply = Supply(
+        self.buffer = PageBuffer(
             neighbors=lists.neighbors,
             edges=lists.edges,
             weights=np.empty(0)
             if graph.weights is None
             else np.require(graph.weights, "f8", ["C", "W"]),
-            glimpses=self._glimpses(),
+            entry_profiles=self._entry_profiles(),
             profiles=self._lookups(),
             index_of=np.zeros(max(graph.num_nodes, len(affiliation_lists)), np.uint32),
             shown=np.zeros(graph.num_edges, np.uint8),
             offsets=lists.offsets,
-            statuses=self.statuses if refusing else Supply().statuses,
+            statuses=self.statuses if refusing else PageBuffer().statuses,
             page_marks=source.page_marks,
             affiliation_lists=affiliation_lists,
             affiliations=affiliations,
         )
-        self.room = self._likely_room()
+        self.capacity = self._likely_capacity()
 
-    def _likely_room(self) -> Room:
+    def _likely_capacity(self) -> Capacity:
         graph, lists, api = self._graph, self._source.lists, self._source.api
-        budget, sides = self._terms.budget, len(self._terms.sides)
+        budget, sides = self._config.budget, len(self._config.sides)
         most_calls, page = budget.max_calls(api), api.page_size or lists.longest + 1
         read = min(budget.max_explored, most_calls, budget.steps or most_calls, graph.num_nodes)
         entries = min(int(read * sides * lists.typical), most_calls * page, len(lists.edges))
         calls = min(read * sides + entries // page, most_calls) + read // 8 + 16
         spare = min(page, lists.longest) + 1
-        room = Room(
+        capacity = Capacity(
             nodes=min(entries + calls, graph.num_nodes) + spare,
             edges=min(entries, graph.num_edges) + spare,
             slots=entries + 2 * spare + min(entries, lists.longest),
             calls=calls,
             steps=3 * read + 16,
         )
-        return Room(*(min(size, _MOST_ROOM_AT_FIRST) for size in room))
+        return Capacity(*(min(size, _MOST_FIRST_CAPACITY) for size in capacity))
 
-    def _glimpses(self) -> Array:
-        reveals, scope = self._source.api.reveals, self._terms.scope
+    def _entry_profiles(self) -> Array:
+        reveals, scope = self._source.api.reveals, self._config.scope
         known = codes.COUNTED * ("degree" in reveals) | codes.DESCRIBED * ("attributes" in reveals)
         judged = scope is not None and (known & codes.DESCRIBED or not scope.needs_attributes)
         if not known and not judged:
-            return Supply().glimpses
+            return PageBuffer().entry_profiles
         return self._profiles(known, [codes.OUTSIDE] if judged else [])
 
     def _lookups(self) -> Array:
         if not self._source.api.lookup_batch:
-            return Supply().profiles
+            return PageBuffer().profiles
         return self._profiles(codes.COUNTED | codes.DESCRIBED, [codes.OUTSIDE, codes.PRIVATE])
 
     def _profiles(self, known: int, told: list[int]) -> Array:
@@ -99,9 +99,9 @@ class SimulatorFeed(Feed):
 
     @cached_property
     def draws(self) -> Iterator[Array]:
-        plan, rng = self._terms.plan, self._terms.rng
-        if self._terms.uses_groups:
-            first, stop = self._graph.num_nodes, len(self.supply.affiliation_lists)
+        plan, rng = self._config.plan, self._config.rng
+        if self._config.uses_groups:
+            first, stop = self._graph.num_nodes, len(self.buffer.affiliation_lists)
             return batches(lambda count: rng.integers(first, stop, count))
         return plan(self._graph, rng) if plan else drawn_with_replacement(self._graph, rng)
 
@@ -109,8 +109,8 @@ class SimulatorFeed(Feed):
         draws = next(self.draws, None)
         if draws is None:
             return False
-        self.supply = self.supply._replace(draws=draws.astype(np.uint32))
-        pages.meter["draws_used"] = 0
+        self.buffer = self.buffer._replace(draws=draws.astype(np.uint32))
+        pages.counters["draws_used"] = 0
         return True
 
     def key_of(self, node: Hashable) -> int:
@@ -121,10 +121,10 @@ class SimulatorFeed(Feed):
 
     def free_starts(self, count: int) -> Array:
         """Drawn among the nodes that a crawl can get away from, if there are any."""
-        rng, sides = self._terms.rng, self._terms.sides
+        rng, sides = self._config.rng, self._config.sides
 
         lists = self._source.lists
-        cap = self._terms.max_list if self._terms.whole_lists_only else None
+        cap = self._config.max_list if self._config.whole_lists_only else None
 
         def readable(keys: Array) -> Array:
             lengths = lists.lengths[keys, sides.start : sides.stop]

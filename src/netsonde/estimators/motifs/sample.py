@@ -12,24 +12,24 @@ from functools import cached_property
 
 import numpy as np
 
-from netsonde.compiled import inline, kernel, ones, wide
+from netsonde.compiled import inline, int64, kernel, popcount
 from netsonde.designs.pairs import FORWARD_STEPS
 from netsonde.errors import InputError
-from netsonde.estimators.drawn import Drawn
+from netsonde.estimators.crawl_sample import CrawlSample
 from netsonde.estimators.motifs.shapes import has_arcs, shapes
 from netsonde.estimators.weighted import Observations, Weighted
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages, Record, fields, record
-from netsonde.pages.supply import Array
-from netsonde.strategies.subgraphs.seats import (
-    SEATED,
-    Seats,
+from netsonde.pages.buffer import Array
+from netsonde.strategies.subgraphs.state import (
+    MEMBER,
+    SubgraphState,
+    adjacent_positions,
     code_of,
-    empty_seats,
+    empty_subgraph,
     joins,
     marks_of,
     put,
-    seats_of,
     swaps,
     ties_of,
 )
@@ -39,20 +39,20 @@ from netsonde.strategies.subgraphs.seats import (
 _RULE = fields(i8="larger barred", b1="arcs alike by_moves by_paths")
 
 
-class Walked(Drawn):
+class MotifSample(CrawlSample):
     def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, None]:
         known, design, visits = self.known, self.design, self.visits
-        # Every neighbour of the seated nodes counts, unless that needs more of it than its id.
+        # Every neighbour of the subgraph counts, unless that needs more of it than its id.
         choosy, arcs = known.refusals > 0 or members is not None, has_arcs(size, known.directed)
-        seated = design.subgraph_size or (3 if choosy else size - 1)
-        larger = size - seated
+        members_in = design.subgraph_size or (3 if choosy else size - 1)
+        larger = size - members_in
         by_moves = larger > 0 and choosy and design.subgraph_size > 0
         if larger < 0 and known.refusals:
             raise InputError(
                 "Smaller motifs follow from a walk only if it can read every node, and this one "
                 f"was refused some. Run {self._advice}"
             )
-        probes = visits.of(self._follower.pairs.found) if self._follower else np.empty(0, np.int32)
+        probes = visits.of(self._sampler.pairs.found) if self._sampler else np.empty(0, np.int32)
         rule = record(
             _RULE,
             larger=larger,
@@ -62,12 +62,12 @@ class Walked(Drawn):
             by_moves=by_moves,
             by_paths=not design.subgraph_size,
         )
-        states = self._states if design.subgraph_size else self._paths_of(seated)
+        states = self._states if design.subgraph_size else self._paths_of(members_in)
         kinds, batches = shapes(size, arcs), len(visits.sizes)
         sums = np.zeros((3, batches, len(kinds.of_code)))
         inside = known.readable if members is None else known.readable & members
-        seats = empty_seats(seated, known.count)
-        _weigh(known.view.pages, rule, states, probes, visits.batches, inside, seats, sums)
+        subgraph = empty_subgraph(members_in, known.count)
+        _weigh(known.view.pages, rule, states, probes, visits.batches, inside, subgraph, sums)
         weights = _thinned(*(sums @ kinds.of_code))
         if larger > 0:
             weights /= kinds.parts * (kinds.parts - 1 if by_moves else 1)
@@ -87,10 +87,12 @@ class Walked(Drawn):
 
     @cached_property
     def _states(self) -> Array:
-        """By visit: the node in each seat."""
-        pages, steps, seats = self.known.view.pages, self._crawl.steps, self.design.subgraph_size
-        latest = np.full((pages.walkers[:steps].max(initial=0) + 1, seats), codes.UNKNOWN, np.int32)
-        states = np.empty((steps, seats), np.int32)
+        """By visit: the node in each position."""
+        pages, steps, subgraph = self.known.view.pages, self._crawl.steps, self.design.subgraph_size
+        latest = np.full(
+            (pages.walkers[:steps].max(initial=0) + 1, subgraph), codes.UNKNOWN, np.int32
+        )
+        states = np.empty((steps, subgraph), np.int32)
         _replay(pages, latest, states)
         order = self.visits.of(np.arange(steps))
         return np.asarray(states[order])
@@ -99,7 +101,7 @@ class Walked(Drawn):
 def _thinned(seen: Array, probed: Array, passed: Array) -> Array:
     """By batch and motif: what was seen, times the share of that motif's probes that were members.
 
-    Each batch also gets its pull on that share, to first order. The pulls add up to zero.
+    Each batch also gets its influence on that share, to first order. These add up to zero.
     """
     if not probed.any():
         return seen
@@ -107,8 +109,8 @@ def _thinned(seen: Array, probed: Array, passed: Array) -> Array:
     prior = probed[probed > 0].min()
     tried = probed.sum(axis=0) + prior
     share = (passed.sum(axis=0) + prior * passed.sum() / probed.sum()) / tried
-    pulls = (passed - share * probed) * seen.sum(axis=0) / tried
-    return np.asarray(seen * share + pulls - pulls.mean(axis=0))
+    influences = (passed - share * probed) * seen.sum(axis=0) / tried
+    return np.asarray(seen * share + influences - influences.mean(axis=0))
 
 
 @kernel
@@ -116,8 +118,8 @@ def _replay(pages: Pages, latest: Array, states: Array) -> None:
     for step in range(len(states)):
         members = latest[pages.walkers[step]]
         members[pages.notes[step]] = pages.trace[step]
-        for seat, node in enumerate(members):
-            states[step, seat] = node
+        for position, node in enumerate(members):
+            states[step, position] = node
 
 
 @kernel
@@ -128,102 +130,107 @@ def _weigh(
     probes: Array,
     batches: Array,
     inside: Array,
-    seats: Seats,
+    subgraph: SubgraphState,
     sums: Array,
 ) -> None:
-    everyone = (1 << len(seats.nodes)) - 1
+    everyone = (1 << len(subgraph.nodes)) - 1
     for step, state in enumerate(states):
         if state[-1] < 0:
             continue
         row, newcomers, newcomer = sums[0, batches[step]], 0, 0
         for node in state:
-            if not seats.marks[node] & SEATED:
-                newcomers, newcomer = newcomers + 1, wide(node)
-        if rule.by_moves and newcomers == 1 and inside[newcomer] and not _outside(seats, inside):
-            code, bits = code_of(seats, everyone, rule.arcs)
-            row[code | ties_of(pages, seats.marks[newcomer], rule.arcs) << bits] += 1
-        _seat(pages, seats, state)
-        outside = _outside(seats, inside)
+            if not subgraph.marks[node] & MEMBER:
+                newcomers, newcomer = newcomers + 1, int64(node)
+        if rule.by_moves and newcomers == 1 and inside[newcomer] and not _outside(subgraph, inside):
+            code, bits = code_of(subgraph, everyone, rule.arcs)
+            row[code | ties_of(pages, subgraph.marks[newcomer], rule.arcs) << bits] += 1
+        _seat(pages, subgraph, state)
+        outside = _outside(subgraph, inside)
         if rule.by_moves:
             continue
-        weight = 1 / _chance(pages, rule, seats)
+        weight = 1 / _chance(pages, rule, subgraph)
         if rule.larger < 0:
-            _weigh_parts(pages, rule, seats, outside, weight, row)
+            _weigh_parts(pages, rule, subgraph, outside, weight, row)
         elif not outside:
-            code, bits = code_of(seats, everyone, rule.arcs)
+            code, bits = code_of(subgraph, everyone, rule.arcs)
             if not rule.larger:
                 row[code] += weight
-            for mark in range(1, marks_of(pages, seats) * rule.larger):
-                row[code | ties_of(pages, mark, rule.arcs) << bits] += weight * seats.around[mark]
+            for mark in range(1, marks_of(pages, subgraph) * rule.larger):
+                row[code | ties_of(pages, mark, rule.arcs) << bits] += (
+                    weight * subgraph.around[mark]
+                )
             if len(probes) and probes[step] >= 0:
                 for kind in range(1, 2 + inside[probes[step]]):
                     row = sums[kind, batches[step]]
-                    _weigh_probe(pages, rule, seats, seats.marks[probes[step]], weight, row)
+                    _weigh_probe(pages, rule, subgraph, subgraph.marks[probes[step]], weight, row)
 
 
 @inline
-def _chance(pages: Pages, rule: Record, seats: Seats) -> float:
+def _chance(pages: Pages, rule: Record, subgraph: SubgraphState) -> float:
     if not rule.by_paths:
-        return 1 if rule.alike else max(swaps(pages, seats), 1)
-    if len(seats.nodes) == 2:
-        return max(_arcs(pages, seats, 0, 1), 1)
+        return 1 if rule.alike else max(swaps(pages, subgraph), 1)
+    if len(subgraph.nodes) == 2:
+        return max(_arcs(pages, subgraph, 0, 1), 1)
     chance = 0.0
     for middle in range(3):
-        ways = _arcs(pages, seats, middle, (middle + 1) % 3)
-        ways *= _arcs(pages, seats, middle, (middle + 2) % 3)
-        chance += ways / max(pages.nodes[seats.nodes[middle]].size - rule.barred, 1)
+        ways = _arcs(pages, subgraph, middle, (middle + 1) % 3)
+        ways *= _arcs(pages, subgraph, middle, (middle + 2) % 3)
+        chance += ways / max(pages.nodes[subgraph.nodes[middle]].size - rule.barred, 1)
     return chance or 1.0  # where lists disagree, the path that was walked may not be among them
 
 
 @inline
-def _arcs(pages: Pages, seats: Seats, owner: int, other: int) -> int:
-    """How many of one seat's lists show another's node."""
-    width = 1 + wide(pages.meter.directed)
-    return ones(np.uint64(seats.marks[seats.nodes[other]] >> width * owner & (1 << width) - 1))  # type: ignore[no-any-return]
+def _arcs(pages: Pages, subgraph: SubgraphState, owner: int, other: int) -> int:
+    """How many of one position's lists show another's node."""
+    width = 1 + int64(pages.counters.directed)
+    bits = subgraph.marks[subgraph.nodes[other]] >> width * owner & (1 << width) - 1
+    return int64(popcount(np.uint64(bits)))
 
 
 @inline
-def _seat(pages: Pages, seats: Seats, state: Array) -> None:
-    """Whoever is seated keeps that seat, since a hub takes long to move."""
+def _seat(pages: Pages, subgraph: SubgraphState, state: Array) -> None:
+    """A node that stays keeps its position, since a hub takes long to move."""
     for node in state:
-        for seat in range(len(state) * (not seats.marks[node] & SEATED)):
+        for position in range(len(state) * (not subgraph.marks[node] & MEMBER)):
             stays = False
             for other in state:
-                stays |= other == seats.nodes[seat]
+                stays |= other == subgraph.nodes[position]
             if not stays:
-                put(pages, seats, seat, node)
+                put(pages, subgraph, position, node)
                 break
 
 
 @inline
-def _outside(seats: Seats, inside: Array) -> int:
-    """A bit for each seat that is empty, or has no member."""
+def _outside(subgraph: SubgraphState, inside: Array) -> int:
+    """A bit for each position that is empty, or has no member."""
     bits = 0
-    for seat, node in enumerate(seats.nodes):
-        bits |= (node < 0 or not inside[node]) << seat
+    for position, node in enumerate(subgraph.nodes):
+        bits |= (node < 0 or not inside[node]) << position
     return bits
 
 
 @inline
 def _weigh_probe(
-    pages: Pages, rule: Record, seats: Seats, mark: int, weight: float, row: Array
+    pages: Pages, rule: Record, subgraph: SubgraphState, mark: int, weight: float, row: Array
 ) -> None:
-    """It was one of all the seated nodes' entries, and is among them once for each bit."""
+    """It was one of all the subgraph's entries, and is among them once for each bit."""
     entries = 0
-    for node in seats.nodes:
+    for node in subgraph.nodes:
         entries += pages.nodes[node].size
-    code, bits = code_of(seats, (1 << len(seats.nodes)) - 1, rule.arcs)
-    row[code | ties_of(pages, mark, rule.arcs) << bits] += weight * entries / ones(np.uint64(mark))
+    code, bits = code_of(subgraph, (1 << len(subgraph.nodes)) - 1, rule.arcs)
+    row[code | ties_of(pages, mark, rule.arcs) << bits] += (
+        weight * entries / popcount(np.uint64(mark))
+    )
 
 
 @inline
 def _weigh_parts(
-    pages: Pages, rule: Record, seats: Seats, outside: int, weight: float, row: Array
+    pages: Pages, rule: Record, subgraph: SubgraphState, outside: int, weight: float, row: Array
 ) -> None:
-    for gone in range(len(seats.nodes)):
-        among = (1 << len(seats.nodes)) - 1 ^ 1 << gone
-        if not among & outside and joins(seats, among, among & -among):
+    for gone in range(len(subgraph.nodes)):
+        among = (1 << len(subgraph.nodes)) - 1 ^ 1 << gone
+        if not among & outside and joins(subgraph, among, among & -among):
             wholes = 1
-            for mark in range(1, marks_of(pages, seats)):
-                wholes += seats.around[mark] * (seats_of(pages, mark) & among != 0)
-            row[code_of(seats, among, rule.arcs)[0]] += weight / wholes
+            for mark in range(1, marks_of(pages, subgraph)):
+                wholes += subgraph.around[mark] * (adjacent_positions(pages, mark) & among != 0)
+            row[code_of(subgraph, among, rule.arcs)[0]] += weight / wholes

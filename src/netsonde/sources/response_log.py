@@ -1,4 +1,4 @@
-"""The feed of any source that is asked one page at a time."""
+"""The response log: the session of a source that is asked one page at a time."""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -9,16 +9,16 @@ import polars as pl
 
 from netsonde.graph.values import columns_of, renamed_apart
 from netsonde.pages import codes
-from netsonde.pages.arrays import Pages, Room
+from netsonde.pages.arrays import Capacity, Pages
 from netsonde.pages.budget import DRAWS_PER_NODE
+from netsonde.pages.buffer import PROFILE, Array, PageBuffer
 from netsonde.pages.messages import LISTS, Request
-from netsonde.pages.supply import PROFILE, Array, Supply
 from netsonde.sources.accounts import Accounts
-from netsonde.sources.base import Feed, Line, Source, Terms
+from netsonde.sources.base import Connection, Session, SessionConfig, Source
 from netsonde.sources.entries import KEY, WEIGHT, Anonym, Entry, joined_lists
+from netsonde.sources.log_arrays import LogArrays
 from netsonde.sources.open_lists import OpenLists, is_last, length_if_cut_off
-from netsonde.sources.reel import Reel
-from netsonde.sources.replies import Reply, checked
+from netsonde.sources.replies import CheckedPage, checked
 from netsonde.sources.schema import typed_row
 from netsonde.sources.verdicts import Verdicts
 
@@ -27,43 +27,48 @@ _ANONYM = np.array([((0, 0), 0, codes.OPTED_OUT, 0)], PROFILE)
 _TOTAL_TO_LENGTH, _COUNT_TO_LENGTH = 1.05, 1.2
 
 
-class Tape(Feed):
-    """Fetches what the kernel asks for, and writes the reply into the supply."""
+class ResponseLog(Session):
+    """Fetches what the kernel asks for, and writes the reply into the page buffer."""
 
-    line: Line
+    connection: Connection
 
-    def __init__(self, source: Source, terms: Terms, line: Line) -> None:
-        self._api, self._live, self._terms, self.line = source.api, source.live, terms, line
+    def __init__(self, source: Source, config: SessionConfig, connection: Connection) -> None:
+        self._api, self._live, self._config, self.connection = (
+            source.api,
+            source.live,
+            config,
+            connection,
+        )
         self.accounts = Accounts(source.schema)
         self._twins: dict[Hashable, Hashable] = {}
         """For a start given as "7" or 7, from the other form to that one."""
-        self._verdicts = terms.scope and Verdicts(terms.scope, self.accounts)
+        self._verdicts = config.scope and Verdicts(config.scope, self.accounts)
         self._open_lists = OpenLists(source.api.paging == "cursor")
-        self._reel = Reel(source.directed)
+        self._arrays = LogArrays(source.directed)
         self._drawn: set[int] = set()
         self._repeated_draws = self.draws = 0
         self.latest: Entry | None = None
-        line.tape = self
+        connection.responses = self
 
     def load(self, columns: Any) -> None:
         """Start from stored entries, given as an `Entry` of one sequence for each field."""
         self.accounts.load(columns)
         count = len(self.accounts.ids)
-        self._reel.load(columns, count)
-        supply, entries = self.supply, self._reel.entries
-        replies = supply.replies
-        self._open_lists.load(replies, supply.neighbors, columns.next_cursor)
-        for key in supply.neighbors[replies["start"][replies["kind"] == codes.RANDOM]].tolist():
+        self._arrays.load(columns, count)
+        buffer, entries = self.buffer, self._arrays.entries
+        replies = buffer.replies
+        self._open_lists.load(replies, buffer.neighbors, columns.next_cursor)
+        for key in buffer.neighbors[replies["start"][replies["kind"] == codes.RANDOM]].tolist():
             self._count_draw(key)
         if self.accounts.opted_out:
             self._load_opt_outs(columns.opted_out)
         sizes = count, entries, entries + entries // 4, len(replies), len(replies)
-        self.room = Room(*(size + size // 8 + 4096 for size in sizes))
+        self.capacity = Capacity(*(size + size // 8 + 4096 for size in sizes))
 
     def _load_opt_outs(self, digests: Sequence[str | None]) -> None:
         """Mend what format 1 may hold: profiles of those who opted out, and lists without them."""
-        supply, replies, entries = self.supply, self.supply.replies, slice(self._reel.entries)
-        told = supply.neighbors[entries][supply.profiles["status"][entries] == codes.OPTED_OUT]
+        buffer, replies, entries = self.buffer, self.buffer.replies, slice(self._arrays.entries)
+        told = buffer.neighbors[entries][buffer.profiles["status"][entries] == codes.OPTED_OUT]
         late = self.ids(np.union1d(told, replies["node"][replies["status"] == codes.OPTED_OUT]))
         self.accounts.opt_out([node for node in late if type(node) is not Anonym])
         pages = (replies["kind"] == codes.LIST) & (replies["status"] == codes.OPEN)
@@ -72,43 +77,43 @@ class Tape(Feed):
         self.omits_opted_out = not self.accounts.keys.keys() >= set(map(Anonym, listed))
 
     @property
-    def supply(self) -> Supply:  # type: ignore[override]
-        return self._reel.supply
+    def buffer(self) -> PageBuffer:  # type: ignore[override]
+        return self._arrays.buffer
 
     def answer(self, pages: Pages) -> bool:
-        meter = pages.meter
-        kind, side = int(meter["ask_kind"]), int(meter["ask_side"])
+        counters = pages.counters
+        kind, side = int(counters["ask_kind"]), int(counters["ask_side"])
         # Or a method that changed its mind would spend calls for ever, and off its budget.
-        assert self.latest is None or len(self.supply.replies) <= meter["calls"], (
+        assert self.latest is None or len(self.buffer.replies) <= counters["calls"], (
             "a reply was not used"
         )
         if kind == codes.RANDOM:
             return self._draw(side)
         if kind == codes.LIST:
-            self._read_page(pages, int(meter["ask_node"]), side, int(meter["ask_number"]))
+            self._read_page(pages, int(counters["ask_node"]), side, int(counters["ask_number"]))
         else:
-            nodes = pages.slots[meter["slots"] :][: meter["ask_size"]]
+            nodes = pages.slots[counters["slots"] :][: counters["ask_size"]]
             self._look_up(kind, pages.keys[nodes].tolist())
         return True
 
-    def _ask(self, request: Request) -> Reply:
-        page = self.line.fetch(request)
+    def _ask(self, request: Request) -> CheckedPage:
+        page = self.connection.fetch(request)
         reply = checked(request, page, self._twins, self.accounts.opted_out_among)
         self.describe(reply.attributes)
         if reply.opted_out:
             self.accounts.opt_out(reply.opted_out)
         return reply
 
-    def _ask_aside(self, node: Hashable) -> Reply:
+    def _ask_aside(self, node: Hashable) -> CheckedPage:
         """A look-up that is needed to make sense of a page, and is no page itself."""
         reply = self._ask(Request("lookup", (node,)))
-        self.line.spent.extra_calls += 1
+        self.connection.spent.extra_calls += 1
         return reply
 
     def _draw(self, side: int) -> bool:
         # A method that draws groups decides for itself when it has seen them all.
         seen_all = not side and self._repeated_draws > DRAWS_PER_NODE * len(self._drawn)
-        if (seen_all and not self._terms.budget.steps) or not self.line.can_draw():
+        if (seen_all and not self._config.budget.steps) or not self.connection.can_draw():
             return False
         reply = self._ask(Request("random", which=LISTS[side]))
         keys = self.accounts.intern(reply.neighbors)
@@ -129,7 +134,7 @@ class Tape(Feed):
         for place, node in enumerate(request.nodes):
             if node in reply.opted_out or node not in found:
                 profiles["status"][place] = (
-                    codes.OPTED_OUT if node in reply.opted_out else self.line.unfound
+                    codes.OPTED_OUT if node in reply.opted_out else self.connection.unfound
                 )
         self._enter(kind, reply, keys, profiles)
 
@@ -141,8 +146,8 @@ class Tape(Feed):
             "list", (owner.group if side == codes.MEMBERS else owner,), LISTS[side], number, cursor
         )
         reply = self._ask_if_allowed(request, key) if social else self._ask(request)
-        if reply.weights is not None and self._terms.check_weights:
-            self._terms.check_weights(
+        if reply.weights is not None and self._config.check_weights:
+            self._config.check_weights(
                 reply.weights, lambda entry: f"{request.node!r} to {reply.neighbors[entry]!r}"
             )
 
@@ -167,27 +172,27 @@ class Tape(Feed):
         about = key, side, number, reply.total if stated else codes.UNKNOWN, status, last
         self._enter(codes.LIST, reply, keys, profiles, about)
 
-    def _ask_if_allowed(self, request: Request, key: int) -> Reply:
+    def _ask_if_allowed(self, request: Request, key: int) -> CheckedPage:
         """A page of a node's list, unless the node has opted out or fails the filter."""
         verdicts = self._verdicts
         if verdicts and self._api.abridged_profiles and verdicts.of([key]) == [None]:
             self._ask_aside(request.node)
             if not (verdicts.final(key) or self.accounts.has_opted_out(request.node)):
-                self.line.spent.extra_calls -= 1  # the look-up stands for the page
-                return Reply(status=codes.OUTSIDE)
+                self.connection.spent.extra_calls -= 1  # the look-up stands for the page
+                return CheckedPage(status=codes.OUTSIDE)
         if self.accounts.has_opted_out(request.node):
-            return Reply(status=codes.OPTED_OUT)
+            return CheckedPage(status=codes.OPTED_OUT)
         reply = self._ask(request)
         if self._live and reply.status == codes.PRIVATE:
             self.accounts.erase(request.node, keep=["handle"])
         if verdicts and reply.status <= codes.HIDDEN and not verdicts.final(key):
-            return Reply(status=codes.OUTSIDE)
+            return CheckedPage(status=codes.OUTSIDE)
         return reply
 
-    def _is_cut_off(self, pages: Pages, index: int, request: Request, reply: Reply) -> bool:
+    def _is_cut_off(self, pages: Pages, index: int, request: Request, reply: CheckedPage) -> bool:
         """Whether a list that ends here is far shorter than its stated length."""
         length = length_if_cut_off(self._api, request.page, reply)
-        if not length or not self.line.may_stop_short:
+        if not length or not self.connection.may_stop_short:
             return False
         if reply.total is not None:
             return reply.total > _TOTAL_TO_LENGTH * length
@@ -203,7 +208,12 @@ class Tape(Feed):
         self.accounts.describe(attributes)
 
     def _profiles(
-        self, nodes: Sequence[Any], keys: list[int], reply: Reply, counts: bool, attributes: bool
+        self,
+        nodes: Sequence[Any],
+        keys: list[int],
+        reply: CheckedPage,
+        counts: bool,
+        attributes: bool,
     ) -> Array:
         """What the strategy may know: only what the API declares, as in a rehearsal."""
         profiles, verdicts = np.zeros(len(keys), PROFILE), self._verdicts
@@ -228,7 +238,7 @@ class Tape(Feed):
     def _enter(
         self,
         kind: int,
-        reply: Reply,
+        reply: CheckedPage,
         keys: list[int],
         profiles: Array | None = None,
         about: tuple[int, int, int, Any, int, bool] = (0, 0, 0, 0, 0, True),
@@ -250,14 +260,14 @@ class Tape(Feed):
             reply.edge_attributes if listed else [],
             digests,
         )
-        self._reel.append(self.latest, len(self.accounts.ids))
+        self._arrays.append(self.latest, len(self.accounts.ids))
 
     def key_of(self, node: Hashable) -> int:
-        if not self.line.exact_ids and re.fullmatch(r"0|-?[1-9]\d{0,99}", text := str(node)):
+        if not self.connection.exact_ids and re.fullmatch(r"0|-?[1-9]\d{0,99}", text := str(node)):
             node = self._twins.get(node, node)
             self._twins[int(text) if isinstance(node, str) else text] = node
         key = self.accounts.intern([node])[0]
-        self._reel.hold_nodes(len(self.accounts.ids))
+        self._arrays.hold_nodes(len(self.accounts.ids))
         return key
 
     @property
@@ -288,7 +298,7 @@ class Tape(Feed):
         return self.accounts.named(keys)
 
     def edge_table(self, edge_keys: Array) -> pl.DataFrame | None:
-        if not (rows := self._reel.edge_attributes):
+        if not (rows := self._arrays.edge_attributes):
             return None
         columns = columns_of([rows.get(key, {}) for key in edge_keys.tolist()])
         return (
@@ -299,7 +309,7 @@ class Tape(Feed):
 
     @property
     def weighted(self) -> bool:
-        return self._reel.weighted
+        return self._arrays.weighted
 
     @property
     def opted_out(self) -> int:
