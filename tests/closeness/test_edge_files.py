@@ -71,7 +71,7 @@ def test_a_packed_graph_keeps_isolated_nodes_and_one_direction(tmp_path):
     [
         (TEXTS["plain"].encode() + b"5\n", "line 3001: There is no node id"),
         (TEXTS["plain"].encode() + b"5 \xff\n", "line 3001: The text is not UTF-8"),
-        (gzip.compress(TEXTS["plain"].encode())[:-20], "cannot be read"),
+        (gzip.compress(TEXTS["plain"].encode(), mtime=0)[:-20], "cannot be read"),
         (TEXTS["gephi"].encode() + b"1,2,Undirected\n", "Only some"),
         (b"% bip unweighted\n1 1\n", "bipartite"),
         (b"*Vertices 2\n*Edges\n1 2\n", "Only an edge list"),

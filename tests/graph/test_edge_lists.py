@@ -216,7 +216,7 @@ def test_cells_with_separators_quotes_and_line_breaks(tmp_path):
         (CLEAN, {"weight": "wieght"}, "Did you mean 'weight'"),
         (CLEAN, {"columns": ["source", "x"]}, "Unknown column 'x'"),
         (CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "cut short"),
         (zipped(a=CLEAN, b=CLEAN), {}, r"2 data files \(a, b\)"),
         (zipped(**{"[Content_Types].xml": ""}), {}, "spreadsheet"),
         ('{"nodes": [1, 2]}', {}, "JSON"),

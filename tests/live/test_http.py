@@ -197,7 +197,7 @@ def test_database_lag_is_waited_out(serve):
         (Mastodon, Answer(b"[" + b" " * (33 << 20) + b"]"), "more than 32 MB"),
         (
             Mastodon,
-            Answer(gzip.compress(b" " * (40 << 20)), 200, {"Content-Encoding": "gzip"}),
+            Answer(gzip.compress(b" " * (40 << 20), mtime=0), 200, {"Content-Encoding": "gzip"}),
             "more than 32 MB",
         ),
     ],

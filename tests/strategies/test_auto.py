@@ -43,16 +43,16 @@ class Literal:
             edges = self.sample.size()
             cycles = (edges - len(self.sample) + 1) / (edges + 1)
             measures = [1, self.unfinished / self.time, min(pstdev(fames), 1.5), cycles]
-            self.lean = Coefficients(*(measures @ self.aim))
-            self.reviewed_at, self.usual_fame = self.time, fmean(fames)
+            self.weights = Coefficients(*(measures @ self.aim))
+            self.reviewed_at, self.mean_log_degree = self.time, fmean(fames)
 
     def score(self, node):
         times, fames, overlaps = zip(*self.shown[node] or [(0, 0, 0)], strict=True)
-        fame, read = fmean(fames) - self.usual_fame, self.read[node]
+        parent_degree, read = fmean(fames) - self.mean_log_degree, self.read[node]
         if read:
             terms = Coefficients(
                 begun=1,
-                begun_fame=fame,
+                begun_parent_degree=parent_degree,
                 begun_recency=math.log(max(times[-1], read[-1][0]) / self.reviewed_at),
                 repeats=math.log(1 + self.sample.degree[node] - PAGE * len(read)),
                 pages=math.log(len(read)),
@@ -60,14 +60,14 @@ class Literal:
             )
         else:
             terms = Coefficients(
-                observe=math.log(len(times)),
+                times_seen=math.log(len(times)),
                 seen_again=len(times) > 1,
-                fame=fame,
+                parent_degree=parent_degree,
                 overlap=fmean(overlaps),
                 recency=math.log(times[-1] / self.reviewed_at),
                 youth=math.log(times[0] / self.reviewed_at),
             )
-        return np.dot(terms, self.lean) + max(self.lean.follow, 0) * (node in self.latest)
+        return np.dot(terms, self.weights) + max(self.weights.follow, 0) * (node in self.latest)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,4 +1,4 @@
-"""How `auto` leans for each goal. Kept free of heavy imports, since the command's help loads it.
+"""The coefficients of `auto` for each goal. Free of heavy imports, since the help loads it.
 
 The numbers were fitted by a random search on the rank among the paper's eight methods. They work
 as a set: one alone says little. docs/claims.md names the graphs.
@@ -11,11 +11,11 @@ class Coefficients(NamedTuple):
     """The weight of each term in a node's score. Counts and times enter as logarithms."""
 
     # For a node of which nothing has been read.
-    observe: float = 0
+    times_seen: float = 0
     """How many pages have shown it."""
     seen_again: float = 0
     """Whether more than one has."""
-    fame: float = 0
+    parent_degree: float = 0
     """The mean degree of those pages' owners at the time, against that of all nodes begun."""
     overlap: float = 0
     """The mean share of ids on those pages that were already known."""
@@ -27,7 +27,7 @@ class Coefficients(NamedTuple):
     # For a node that is partly read.
     begun: float = 0
     """A constant. The lower it is, the longer later pages wait."""
-    begun_fame: float = 0
+    begun_parent_degree: float = 0
     begun_recency: float = 0
     """When it was last shown or read."""
     repeats: float = 0
@@ -42,7 +42,7 @@ class Coefficients(NamedTuple):
 
 
 class Aim(NamedTuple):
-    """The leaning in use is `base` plus each of the others times a measure of the crawl so far."""
+    """Coefficients that vary: `base`, plus each of the others times a measure of the crawl."""
 
     base: Coefficients
     paging: Coefficients = Coefficients()
@@ -56,14 +56,14 @@ class Aim(NamedTuple):
 AIMS = {
     "structure": Aim(
         Coefficients(
-            observe=-1,
+            times_seen=-1,
             seen_again=9,
-            fame=-2,
+            parent_degree=-2,
             overlap=1.1,
             recency=2,
             youth=1,
             begun=-4.5,
-            begun_fame=-0.8,
+            begun_parent_degree=-0.8,
             repeats=-12.2,
             pages=-6,
             own_overlap=-2.5,
@@ -71,16 +71,18 @@ AIMS = {
         ),
         paging=Coefficients(overlap=-12),
         spread=Coefficients(repeats=3),
-        cycles=Coefficients(overlap=-30, begun=18, begun_fame=3, repeats=6, own_overlap=-6),
+        cycles=Coefficients(
+            overlap=-30, begun=18, begun_parent_degree=3, repeats=6, own_overlap=-6
+        ),
     ),
     "degree_distribution": Aim(
         Coefficients(
-            observe=-15.8,
+            times_seen=-15.8,
             seen_again=-20,
-            fame=27,
+            parent_degree=27,
             recency=14,
             begun=-15,
-            begun_fame=-10,
+            begun_parent_degree=-10,
             begun_recency=-1,
             repeats=1.9,
             pages=-0.9,
@@ -88,19 +90,19 @@ AIMS = {
             follow=-7,
         ),
         paging=Coefficients(repeats=-3, pages=3),
-        spread=Coefficients(observe=30, follow=9),
-        cycles=Coefficients(observe=9, follow=12),
+        spread=Coefficients(times_seen=30, follow=9),
+        cycles=Coefficients(times_seen=9, follow=12),
     ),
     "centrality": Aim(
         Coefficients(
-            observe=8,
+            times_seen=8,
             seen_again=-0.1,
-            fame=2,
+            parent_degree=2,
             overlap=-20.2,
             recency=18.1,
             youth=-2,
             begun=-30,
-            begun_fame=9,
+            begun_parent_degree=9,
             begun_recency=23,
             repeats=2,
             pages=4.3,
@@ -112,14 +114,14 @@ AIMS = {
     ),
     "assortativity": Aim(
         Coefficients(
-            observe=-4,
+            times_seen=-4,
             seen_again=-3.9,
-            fame=-1,
+            parent_degree=-1,
             overlap=-30,
             recency=9,
             youth=12.2,
             begun=-21.8,
-            begun_fame=-3,
+            begun_parent_degree=-3,
             begun_recency=-1,
             repeats=1,
             pages=2,
@@ -131,14 +133,14 @@ AIMS = {
     ),
     "disassortativity": Aim(
         Coefficients(
-            observe=-3,
+            times_seen=-3,
             seen_again=-1,
-            fame=-1,
+            parent_degree=-1,
             overlap=-68,
             recency=-2.2,
             youth=5.2,
             begun=-17.1,
-            begun_fame=-1,
+            begun_parent_degree=-1,
             begun_recency=12,
             repeats=-16,
             pages=-11,
@@ -150,25 +152,25 @@ AIMS = {
     ),
     "communities": Aim(
         Coefficients(
-            observe=4.2,
+            times_seen=4.2,
             seen_again=-11.8,
-            fame=-12,
+            parent_degree=-12,
             recency=-0.2,
             youth=2.5,
             begun=23.2,
-            begun_fame=-2.8,
+            begun_parent_degree=-2.8,
             begun_recency=-1.5,
             repeats=-1,
             own_overlap=-23.5,
             follow=11,
         ),
         cycles=Coefficients(
-            observe=3,
+            times_seen=3,
             seen_again=3,
             recency=-3,
             youth=-6,
             begun=-9,
-            begun_fame=3,
+            begun_parent_degree=3,
             begun_recency=-6,
             pages=-12,
             own_overlap=6,
@@ -176,14 +178,14 @@ AIMS = {
     ),
     "betweenness": Aim(
         Coefficients(
-            observe=7,
+            times_seen=7,
             seen_again=7,
-            fame=2.9,
+            parent_degree=2.9,
             overlap=-55,
             recency=6,
             youth=-1,
             begun=9.9,
-            begun_fame=9,
+            begun_parent_degree=9,
             begun_recency=10,
             repeats=2,
             pages=-1,
@@ -191,7 +193,7 @@ AIMS = {
             follow=3,
         ),
         paging=Coefficients(overlap=30, begun=-63),
-        spread=Coefficients(fame=-9),
-        cycles=Coefficients(begun_fame=-12),
+        spread=Coefficients(parent_degree=-9),
+        cycles=Coefficients(begun_parent_degree=-12),
     ),
 }

@@ -1,4 +1,4 @@
-"""`auto`: buys one page at a time, of a node drawn with the leanings that suit the goal.
+"""`auto`: reads a page at a time, of a node drawn by a softmax of scores that suit the goal.
 
 Between reviews, a node's score changes only with a page that shows it or is its own, so a heap
 holds the true maximum. Starts are read whole. Direction and weights are ignored.
@@ -26,10 +26,12 @@ from netsonde.strategies.heap import Heap, empty_heap, put, remove
 
 _REVIEW_GROWTH = 1.2
 
-_PLACE = fields(f8="usual_fame reviewed_at", i8="target tallied pages unfinished")
-# `fame` and `overlap` are sums over the times that it was seen. Times are counts of pages.
-_NODE = fields(f8="noise fame overlap own_overlap", u4="times_seen degree pages first last")
-_LEANING = fields(f8=" ".join(Coefficients._fields))
+_PLACE = fields(f8="mean_log_degree reviewed_at", i8="target tallied pages unfinished")
+# `parent_degree` and `overlap` are sums over the times it was seen. Times are counts of pages.
+_NODE = fields(
+    f8="noise parent_degree overlap own_overlap", u4="times_seen degree pages first last"
+)
+_COEFFICIENTS = fields(f8=" ".join(Coefficients._fields))
 
 
 class _State(NamedTuple):
@@ -37,7 +39,7 @@ class _State(NamedTuple):
     starts: Array
     aim: Array
     coefficients: Array
-    """The aim's four leanings as one, for the crawl as it was at the last review."""
+    """The aim's four sets of coefficients as one, for the crawl as it was at the last review."""
     nodes: Array
     heap: Heap
 
@@ -76,16 +78,16 @@ def _take_in(pages: Pages, state: _State, call: int) -> None:
     owner.pages += 1
     owner.degree += len(edges)
     owner.own_overlap = 1 - min((page.nodes - nodes_before) / max(page.size, 1), 1)
-    owner.last, owner.post_strata = place.pages, _luck(pages.counters)
+    owner.last, owner.noise = place.pages, _gumbel(pages.counters)
     _enter(pages, state, page.node)
     for edge in edges:
         index = _far_end(pages, edge, page.node)
         node = state.nodes[index]
         if not node.first:
-            node.first, node.post_strata = place.pages, _luck(pages.counters)
-        node.observe += 1
+            node.first, node.noise = place.pages, _gumbel(pages.counters)
+        node.times_seen += 1
         node.degree += 1
-        node.fame += math.log(owner.degree)
+        node.parent_degree += math.log(owner.degree)
         node.overlap += owner.own_overlap
         node.last = place.pages
         _enter(pages, state, index)
@@ -102,23 +104,23 @@ def _far_end(pages: Pages, edge: int, near: int) -> int:
 
 
 @inline
-def _luck(counters: Record) -> float:
+def _gumbel(counters: Record) -> float:
     """Gumbel noise: the highest of such noisy scores is a draw by their exponentials."""
     return -math.log(-math.log(uniform(counters) or 0.5))
 
 
 @helper
 def _review(pages: Pages, state: _State) -> None:
-    """Suit the leaning to what the crawl has met, and score every node again."""
+    """Recompute the coefficients from the crawl so far, and score every node again."""
     counters, place, aim = pages.counters, state.place, state.aim
     begun, total, squares = 0, 0.0, 0.0
     for node in state.nodes[: counters.nodes]:
         if node.pages:
-            fame = math.log(max(node.degree, 1))
-            begun, total, squares = begun + 1, total + fame, squares + fame * fame
-    place.reviewed_at, place.usual_fame = place.pages, total / begun
+            log_degree = math.log(max(node.degree, 1))
+            begun, total, squares = begun + 1, total + log_degree, squares + log_degree * log_degree
+    place.reviewed_at, place.mean_log_degree = place.pages, total / begun
     paging = place.unfinished / place.pages
-    spread = min(math.sqrt(max(squares / begun - place.usual_fame**2, 0)), 1.5)
+    spread = min(math.sqrt(max(squares / begun - place.mean_log_degree**2, 0)), 1.5)
     cycles = max(1 - counters.nodes / (counters.edges + 1), 0)
     coefficients = state.coefficients.view(np.float64)
     for at in range(len(coefficients)):
@@ -141,18 +143,25 @@ def _enter(pages: Pages, state: _State, index: int) -> None:
 
 
 @helper
-def _score(place: Record, lean: Record, node: Record, listed: int) -> float:
-    observe, now = max(node.observe, 1), max(place.reviewed_at, 1)
-    fame, recency = node.fame / observe - place.usual_fame, math.log(node.last / now)
-    score = node.post_strata
+def _score(place: Record, weights: Record, node: Record, listed: int) -> float:
+    times_seen, now = max(node.times_seen, 1), max(place.reviewed_at, 1)
+    parent_degree, recency = (
+        node.parent_degree / times_seen - place.mean_log_degree,
+        math.log(node.last / now),
+    )
+    score = node.noise
     if node.pages:
-        score += lean.begun + lean.begun_fame * fame + lean.begun_recency * recency
-        score += lean.repeats * math.log1p(max(int64(node.degree) - listed, 0))
-        score += lean.pages * math.log(node.pages) + lean.own_overlap * node.own_overlap
+        score += (
+            weights.begun
+            + weights.begun_parent_degree * parent_degree
+            + weights.begun_recency * recency
+        )
+        score += weights.repeats * math.log1p(max(int64(node.degree) - listed, 0))
+        score += weights.pages * math.log(node.pages) + weights.own_overlap * node.own_overlap
     else:
-        score += lean.observe * math.log(observe) + lean.seen_again * (observe > 1)
-        score += lean.fame * fame + lean.overlap * node.overlap / observe
-        score += lean.recency * recency + lean.youth * math.log(node.first / now)
+        score += weights.times_seen * math.log(times_seen) + weights.seen_again * (times_seen > 1)
+        score += weights.parent_degree * parent_degree + weights.overlap * node.overlap / times_seen
+        score += weights.recency * recency + weights.youth * math.log(node.first / now)
     return float(score)
 
 
@@ -173,7 +182,7 @@ def _choose(pages: Pages, state: _State) -> bool:
 
 @dataclass
 class Aimed(Compiled):
-    """Picks the next page at random, with the leanings that serve an analysis, or all of them."""
+    """Picks the next page at random, by scores that serve an analysis, or all of them."""
 
     aim: str = "structure"
 
@@ -187,4 +196,4 @@ class Aimed(Compiled):
         aim = np.array(AIMS[self.aim], float)
         nodes, heap = np.zeros(capacity.nodes, _NODE), empty_heap(capacity.nodes)
         place = record(_PLACE, target=starts[0])
-        return _State(place, starts, aim, np.zeros(1, _LEANING), nodes, heap)
+        return _State(place, starts, aim, np.zeros(1, _COEFFICIENTS), nodes, heap)

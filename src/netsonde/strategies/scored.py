@@ -91,7 +91,7 @@ def _at_end(place: Record, weight: float, end: Record) -> float:
 @inline
 def _enter(pages: Pages, state: _State, index: int) -> None:
     place, node = state.place, state.nodes[index]
-    node.post_strata = node.post_strata or uniform(pages.counters) or 0.5
+    node.tie_break = node.tie_break or uniform(pages.counters) or 0.5
     if place.rule == _NODE_NC:
         total = place.scored_at
         score = z_score(node.strength, min(node.around, total), node.strength, total, False)
@@ -99,7 +99,7 @@ def _enter(pages: Pages, state: _State, index: int) -> None:
         score = max(node.best, _at_end(place, node.heaviest, node))
     # Scores that agree to seven digits are tied, and the digits after those hold the tie's lot.
     rounded = float(np.float32(min(max(score, -1e38), 1e38)))
-    put(state.heap, index, rounded + (abs(rounded) + 1e-200) * node.post_strata * 2.0**-26)
+    put(state.heap, index, rounded + (abs(rounded) + 1e-200) * node.tie_break * 2.0**-26)
 
 
 @dataclass
