@@ -14,10 +14,10 @@ import netsonde as ns
 SAMPLES = 1_000_000
 
 
-def walk(network, rng, steps):
-    node = rng.choice(list(network))
+def walk(lists, rng, steps):
+    node = rng.choice(list(lists))
     for _ in range(steps):
-        node = rng.choice(list(network[node]))
+        node = rng.choice(lists[node])
         yield node
 
 
@@ -34,14 +34,16 @@ def with_interval(observations):
 
 
 def degrees(network, rng):
-    for node in walk(network, rng, SAMPLES):
-        yield (degree := network.degree[node]), 1 / degree
+    lists = nx.to_dict_of_lists(network)
+    for node in walk(lists, rng, SAMPLES):
+        yield (degree := len(lists[node])), 1 / degree
 
 
 def any_pairs(network, rng, measure):
-    for u, v in zip(walk(network, rng, SAMPLES), walk(network, rng, SAMPLES), strict=True):
+    lists = nx.to_dict_of_lists(network)
+    for u, v in zip(walk(lists, rng, SAMPLES), walk(lists, rng, SAMPLES), strict=True):
         if u != v:
-            yield measure(network, u, v), 1 / (network.degree[u] * network.degree[v])
+            yield measure(network, u, v), 1 / (len(lists[u]) * len(lists[v]))
 
 
 def common(network, u, v):
@@ -49,7 +51,7 @@ def common(network, u, v):
 
 
 def one_hop(network, rng):
-    steps = walk(network, rng, SAMPLES + 1)
+    steps = walk(nx.to_dict_of_lists(network), rng, SAMPLES + 1)
     before = next(steps)
     for node in steps:
         yield common(network, before, node), 1
@@ -57,13 +59,13 @@ def one_hop(network, rng):
 
 
 def two_hop(network, rng):
+    lists = nx.to_dict_of_lists(network)
     u, v = rng.choice(list(network.edges))
     for _ in range(SAMPLES):
-        first, second = network.degree[u] - 1, network.degree[v] - 1
+        first, second = len(lists[u]) - 1, len(lists[v]) - 1
         if rng.random() * (first + second) >= first:
             u, v = v, u
-        neighbors = list(network[u])
-        while (other := rng.choice(neighbors)) == v:
+        while (other := rng.choice(lists[u])) == v:
             pass
         yield (count := common(network, v, other)), 1 / count
         v = other

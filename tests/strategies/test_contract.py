@@ -1,7 +1,9 @@
 """What every strategy must do."""
 
 import math
+import random
 from collections import Counter
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from strategies.reading import draws_of
 
 import netsonde as ns
-from netsonde.strategies.registry import CRAWLERS, RANDOM_ACCESS
+from netsonde.strategies.registry import CRAWLERS, HYBRID, RANDOM_ACCESS
 
 from support.mirror import Mirror
 from support.networks import edge_set, from_edges, social
@@ -25,7 +27,7 @@ def in_python(crawler):
 
 ON_ANY_SOURCE = [*CRAWLERS, in_python, "uvs", "mhwvs", "rwj", "shortest_path", "rnn", "rne"]
 every_crawler = pytest.mark.parametrize("method", [*CRAWLERS, in_python])
-every_method = pytest.mark.parametrize("method", [*CRAWLERS, in_python, *RANDOM_ACCESS])
+every_method = pytest.mark.parametrize("method", [*CRAWLERS, in_python, *RANDOM_ACCESS, *HYBRID])
 both_kinds = pytest.mark.parametrize("directed", [False, True])
 PAGED = ns.Api(page_size=4, seconds_per_call=2.5, random_nodes=True)
 
@@ -39,9 +41,18 @@ apis = st.builds(
 )
 
 
+def source_for(method, graph, api=PAGED, **faults):
+    """A simulator, with groups if the method needs them."""
+    if method not in HYBRID:
+        return ns.simulate(graph, api, **faults)
+    rng, users = random.Random(0), graph.nodes["id"].to_list()
+    groups = [(user, f"group {rng.randrange(len(users) // 3 + 1)}") for user in users * 2]
+    return ns.simulate(graph, replace(api, random_groups=True), groups=groups, **faults)
+
+
 @every_method
 def test_same_seed_same_crawl(method):
-    source = ns.simulate(social(), PAGED)
+    source = source_for(method, social())
     first, again, other = (ns.sample(source, method, calls=150, seed=seed) for seed in (1, 1, 2))
     assert first.requests == again.requests != other.requests
     assert first.trace.equals(again.trace)
@@ -89,7 +100,7 @@ def test_simulator_and_function_get_the_same_requests(method, data, api, seed, d
 @both_kinds
 def test_cost_is_the_papers_formula(method, directed):
     graph = social(directed=directed)
-    crawl = ns.sample(ns.simulate(graph, PAGED), method, nodes=40, seed=1)
+    crawl = ns.sample(source_for(method, graph), method, nodes=40, seed=1)
     lists = Mirror(graph, PAGED).lists
     pages = sum(
         max(1, math.ceil(len(lists[node, which]) / 4))
@@ -98,11 +109,13 @@ def test_cost_is_the_papers_formula(method, directed):
     )
     if method == "auto":  # it also leaves lists partly read
         pages += sum(request.node not in crawl.explored for request in crawl.requests)
+    if method in HYBRID:  # test_hybrid.py counts the pages of groups
+        pages += sum(request.which in ("groups", "members") for request in crawl.requests)
     kinds = Counter(request.kind for request in crawl.requests)
     assert len(crawl.explored) == len(set(crawl.explored)) == 40
     assert kinds["list"] == pages
     assert crawl.calls == pages + kinds["random"]
-    assert bool(kinds["random"]) == (method in RANDOM_ACCESS)
+    assert bool(kinds["random"]) == (method in [*RANDOM_ACCESS, "vsa", "rwt_vsa"])
     assert crawl.seconds == 2.5 * crawl.calls
 
 
@@ -110,10 +123,10 @@ def test_cost_is_the_papers_formula(method, directed):
 @both_kinds
 def test_sample_holds_exactly_the_edges_that_pages_showed(method, directed):
     graph = social(directed=directed, weighted=True)
-    crawl = ns.sample(ns.simulate(graph, PAGED), method, calls=77, seed=2)
+    crawl = ns.sample(source_for(method, graph), method, calls=77, seed=2)
     lists, shown = Mirror(graph, PAGED).lists, []
     pages = [request for request in crawl.requests if request.kind == "list"]
-    for request in pages:
+    for request in (page for page in pages if page.which in ("out", "in")):
         for other, weight in lists[request.node, request.which][4 * request.page :][:4]:
             ends = (request.node, other) if request.which == "out" else (other, request.node)
             shown.append((*(ends if directed else sorted(ends)), weight))
@@ -130,7 +143,7 @@ def test_sample_holds_exactly_the_edges_that_pages_showed(method, directed):
     "budget", [{"calls": 0}, {"calls": 1}, {"calls": 33}, {"seconds": 2.4}, {"seconds": 51}]
 )
 def test_no_budget_is_exceeded_or_left_unspent(method, budget):
-    crawl = ns.sample(ns.simulate(social(), PAGED), method, seed=3, **budget)
+    crawl = ns.sample(source_for(method, social()), method, seed=3, **budget)
     calls = budget.get("calls", budget.get("seconds", 0) // 2.5)
     assert crawl.calls == calls or (method == "pies" and crawl.calls < calls)
     assert crawl.stop_reason == "budget" or method == "pies"
@@ -172,7 +185,9 @@ def test_it_always_stops_without_a_budget(
 ):
     graph = from_edges([*edges, (20, 21)], directed)
     short = faulty if api.page_size else 0
-    source = ns.simulate(graph, api, hidden_lists=faulty, count_error=faulty, short_pages=short)
+    source = source_for(
+        method, graph, api, hidden_lists=faulty, count_error=faulty, short_pages=short
+    )
     crawl = ns.sample(source, method, seed=1, max_list=max_list, direction=direction)
     assert crawl.stop_reason in ("exhausted", "finished")
     assert edge_set(crawl.graph) <= edge_set(graph)

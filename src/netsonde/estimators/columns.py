@@ -16,9 +16,10 @@ from netsonde.errors import InputError
 from netsonde.estimators.lists import Lists
 from netsonde.estimators.observed_graph import ONE_LIST, ObservedGraph
 from netsonde.estimators.questions import Question
-from netsonde.graph.attributes import read_table, with_attributes
+from netsonde.graph.attributes import with_attributes
 from netsonde.graph.core import Graph
 from netsonde.graph.readers import files
+from netsonde.graph.readers.node_table import read_table
 from netsonde.graph.values import as_table, column_of, columns_of, is_missing
 from netsonde.graph.writers.text import plain
 from netsonde.pages.buffer import Array

@@ -7,7 +7,7 @@ import polars as pl
 
 from netsonde.crawl.result import Crawl
 from netsonde.errors import InputError
-from netsonde.graph.attributes import read_table
+from netsonde.graph.readers.node_table import read_table
 from netsonde.graph.write import beside
 from netsonde.graph.writers.text import plain
 from netsonde.sources.base import Source

@@ -11,16 +11,12 @@ from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.graph.edge_table import refuse_missing_ids
 from netsonde.graph.ids import as_integers, id_column, ids_as_text, ids_from_text, ids_from_values
-from netsonde.graph.listing import Place, by_line, by_row, refuse_first, shown
-from netsonde.graph.readers import files, parquet
-from netsonde.graph.readers.cells import split_cells
-from netsonde.graph.readers.header import names_nodes
-from netsonde.graph.readers.layout import find_layout, is_number
-from netsonde.graph.readers.spellings import TOTAL, as_read, is_pointed, may_differ_unseen
+from netsonde.graph.listing import Place, by_row, refuse_first, shown
+from netsonde.graph.readers import files
+from netsonde.graph.readers.node_table import ID_NAMES, read_table
+from netsonde.graph.spellings import TOTAL, as_read, is_pointed, may_differ_unseen
 from netsonde.graph.values import as_table, renamed_apart, typed
 from netsonde.wording import counted
-
-_ID_NAMES = ("id", "node", "node_id", "nodeid")
 
 
 def with_attributes(graph: Graph, attributes: object, encoding: str | None = None) -> Graph:
@@ -33,42 +29,6 @@ def with_attributes(graph: Graph, attributes: object, encoding: str | None = Non
     if table is None:
         raise InputError("attributes must be a file's path, or a pandas or Polars table.")
     return _joined(graph, table, by_row, False)
-
-
-def read_table(
-    path: Path, known: pl.Series, encoding: str | None = None
-) -> tuple[pl.DataFrame, Place, bool]:
-    """The table, a way to name its rows, and whether its cells are still text."""
-    data, _ = files.contents(path)
-    if data.startswith(parquet.MAGIC):
-        return parquet.read_table(data), by_row, False
-    data = files.as_utf8(data, encoding)
-    layout = find_layout(data, of_nodes=True)
-    top, cells = split_cells(data, layout)
-    names = [column[0] or "" for column in top.columns]
-    named = any(name.casefold() in _ID_NAMES for name in names)
-    if not named and (is_number(names[0]) or names[0] in known):
-        names, cells = [""] * layout.width, cells.below(top)
-    elif not names[0]:
-        table = cells.table(names)
-        numbered = named or _first_is_row_numbers(table, known)
-        return table[:, 1:] if numbered else table, by_line(cells.lines), True
-    return cells.table(names), by_line(cells.lines), True
-
-
-def _first_is_row_numbers(table: pl.DataFrame, known: pl.Series) -> bool:
-    """pandas and R write their index, without a name, whether or not it holds the ids."""
-    if table.width < 2 or as_integers(table[:, 0]) is None or table[:, 1].is_duplicated().any():
-        return False
-    first, second = (ids_as_text(column) for column in table[:, :2])
-    fits = [int(column.is_in(known.implode()).sum()) for column in (first, second)]
-    if fits[1] < max(fits[0], 1):
-        return False
-    if fits[1] > fits[0] or first.equals(second) or names_nodes(second.name):
-        return True
-    raise InputError(
-        f"The ids could be in the first column, or in {second.name!r}. Call the right one 'id'."
-    )
 
 
 def _joined(graph: Graph, table: pl.DataFrame, place: Place, untyped: bool) -> Graph:
@@ -134,7 +94,7 @@ def _ends_in_sums(table: pl.DataFrame) -> bool:
 
 def _id_name(table: pl.DataFrame, ours: pl.Series) -> str:
     """The column called `id` or the like, or else the first; failing these, one that fits."""
-    named = [name for word in _ID_NAMES for name in table.columns if name.casefold() == word]
+    named = [name for word in ID_NAMES for name in table.columns if name.casefold() == word]
     likely = (named or table.columns)[0]
     for name in likely, *table.columns:
         column = table[name]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from netsonde.checks import flag
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph, Summed
-from netsonde.graph.ids import ids_as_text
+from netsonde.graph.ids import two_sides
 from netsonde.graph.listing import Column, Listing, find_column, refuse_first, shown
 from netsonde.graph.merge import merge_repeats
 from netsonde.graph.numbering import number_ends
@@ -79,18 +79,6 @@ def build(listing: Listing, directed: bool | None = None, weight: Column | None 
         merged=merged is not None,
         weights_from=weights_from,
     )
-
-
-def two_sides(left: pl.Series, right: pl.Series, notes: list[str]) -> tuple[pl.Series, pl.Series]:
-    """The ids of a bipartite graph, marked with their side if they clash, and a column of sides."""
-    notes.append(f"Bipartite, with {len(left):,} and {len(right):,} nodes on its sides.")
-    if left.dtype != right.dtype or left.dtype == pl.Object:
-        left, right = ids_as_text(left), ids_as_text(right)
-    if left.is_in(right.implode()).any():
-        left, right = "left:" + ids_as_text(left), "right:" + ids_as_text(right)
-        notes.append(f"The sides share ids, so they are named like {left[0]} and {right[0]}.")
-    sides = np.repeat(np.arange(2, dtype=np.int64), [len(left), len(right)])
-    return pl.concat([left, right]), pl.Series("bipartite", sides)
 
 
 def _with_sides_apart(listing: Listing) -> Listing:

@@ -16,7 +16,7 @@ from netsonde.graph.listing import (
     refuse_first,
     weight_column,
 )
-from netsonde.graph.readers.spellings import in_one_spelling, refuse_spoilt
+from netsonde.graph.spellings import in_one_spelling, refuse_spoilt
 
 _END_NAMES = [
     ("source", "target"),

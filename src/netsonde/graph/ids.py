@@ -94,3 +94,15 @@ def ids_as_text(ids: pl.Series) -> pl.Series:
     if ids.dtype == pl.Object:
         return pl.Series(ids.name, [str(node) for node in ids.to_list()], dtype=pl.String)
     return ids.cast(pl.String)
+
+
+def two_sides(left: pl.Series, right: pl.Series, notes: list[str]) -> tuple[pl.Series, pl.Series]:
+    """The ids of a bipartite graph, marked with their side if they clash, and a column of sides."""
+    notes.append(f"Bipartite, with {len(left):,} and {len(right):,} nodes on its sides.")
+    if left.dtype != right.dtype or left.dtype == pl.Object:
+        left, right = ids_as_text(left), ids_as_text(right)
+    if left.is_in(right.implode()).any():
+        left, right = "left:" + ids_as_text(left), "right:" + ids_as_text(right)
+        notes.append(f"The sides share ids, so they are named like {left[0]} and {right[0]}.")
+    sides = np.repeat(np.arange(2, dtype=np.int64), [len(left), len(right)])
+    return pl.concat([left, right]), pl.Series("bipartite", sides)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from netsonde.graph.build import two_sides
+from netsonde.graph.ids import two_sides
 from netsonde.graph.listing import Listing
 
 

@@ -1,5 +1,7 @@
 """Writing a graph to a file: all of it or nothing."""
 
+from __future__ import annotations
+
 import bz2
 import gzip
 import logging
@@ -10,18 +12,20 @@ import shutil
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from netsonde.errors import InputError
-from netsonde.graph.attributes import read_table
-from netsonde.graph.core import Graph
-from netsonde.graph.readers.spellings import would_be_misread
+from netsonde.graph.readers.node_table import read_table
+from netsonde.graph.spellings import would_be_misread
 from netsonde.graph.values import renamed_apart
 from netsonde.graph.writers import markup, numbered, tables
 from netsonde.signals import ending_cleanly
+
+if TYPE_CHECKING:
+    from netsonde.graph.core import Graph
 
 Blocks = Iterable[bytes]
 

@@ -13,7 +13,7 @@ from netsonde.graph.readers import adjacency_matrix
 from netsonde.graph.readers.cells import Cells, split_cells
 from netsonde.graph.readers.header import is_header
 from netsonde.graph.readers.layout import SPACE, Layout, find_layout, is_number
-from netsonde.graph.readers.spellings import TOTAL
+from netsonde.graph.spellings import TOTAL
 from netsonde.graph.values import columns_of
 from netsonde.wording import counted
 

@@ -12,7 +12,7 @@ from netsonde.errors import InputError
 from netsonde.graph import limits
 from netsonde.graph.edge_table import named_ends
 from netsonde.graph.listing import refuse_line
-from netsonde.graph.readers.spellings import SHEET_ERROR
+from netsonde.graph.spellings import SHEET_ERROR
 
 SPACE = " "
 """As a separator, any run of spaces and tabs."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from netsonde.errors import InputError
 from netsonde.graph import limits
-from netsonde.graph.build import two_sides
+from netsonde.graph.ids import two_sides
 from netsonde.graph.listing import Listing, by_line, refuse_first, refuse_line, shown
 from netsonde.graph.matrix import dense_listing
 from netsonde.graph.readers.cells import Cells, split_cells

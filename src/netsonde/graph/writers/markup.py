@@ -1,15 +1,20 @@
 """GraphML and GEXF."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from netsonde.errors import InputError
-from netsonde.graph.core import Graph
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.listing import shown
 from netsonde.graph.writers.text import Part, joined, lines, node_names, plain
+
+if TYPE_CHECKING:
+    from netsonde.graph.core import Graph
 
 _PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {

@@ -1,17 +1,22 @@
 """GML, Pajek and Matrix Market, whose edges name their ends by running numbers."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from netsonde.errors import InputError
-from netsonde.graph.core import Graph
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.listing import shown
 from netsonde.graph.values import renamed_apart
 from netsonde.graph.writers.text import Part, joined, lines, node_names, plain
+
+if TYPE_CHECKING:
+    from netsonde.graph.core import Graph
 
 _GML_ESCAPED = r'[^ -~]|["&]'
 

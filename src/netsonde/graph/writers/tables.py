@@ -1,15 +1,20 @@
 """Tables of edges and of nodes, as CSV, TSV or Parquet."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from netsonde.graph.core import Graph
 from netsonde.graph.edge_table import declares_direction
 from netsonde.graph.export import edge_columns, node_columns
 from netsonde.graph.values import FORMULA, NUMBER, renamed_apart
 from netsonde.graph.writers.text import node_names, plain
+
+if TYPE_CHECKING:
+    from netsonde.graph.core import Graph
 
 # What a reader would trim, take for a comment, or take for another separator.
 _NEEDS_QUOTES = r"^[\s#%]|\s$|[;|\t]"

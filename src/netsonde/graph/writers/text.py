@@ -1,14 +1,19 @@
 """Building files from columns of text, without a Python loop over rows."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from netsonde.errors import InputError
-from netsonde.graph.core import Graph
 from netsonde.graph.ids import ids_as_text
 from netsonde.graph.listing import shown
+
+if TYPE_CHECKING:
+    from netsonde.graph.core import Graph
 
 Part = str | pl.Series | pl.Expr
 _ROWS_AT_ONCE = 200_000
