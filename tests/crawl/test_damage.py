@@ -163,7 +163,19 @@ def test_a_setting_may_be_edited_by_sql_but_not_by_damage():
     Path("c.db").write_bytes(data)
     sql("c.db", "INSERT OR REPLACE INTO settings VALUES ('seed', '3')")
     assert ns.open_crawl("c.db").seed == 3
-    sql("c.db", "DELETE FROM settings WHERE name = 'api'")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "DELETE FROM settings WHERE name = 'api'",
+        """UPDATE settings SET value = '{"pairs": "any"}' WHERE name = 'follow_up'""",
+        """UPDATE settings SET value = '"wedges"' WHERE name = 'stationary'""",
+    ],
+)
+def test_a_missing_or_malformed_setting_is_named(change):
+    crawled()
+    sql("c.db", change)
     with pytest.raises(ns.StoreError, match="damaged in its settings"):
         ns.open_crawl("c.db")
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netsonde as ns
-from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.lengths import COUNTS, SOURCE_SHIFT, TOTALS, WHOLE
 from netsonde.designs.partial_lists.observations import observe
 from netsonde.designs.visits import Visits
 from netsonde.pages.codes import JUMPED
@@ -52,7 +52,7 @@ def with_leaves(directed):
 
 
 def believed(crawl):
-    return set(((crawl._pages.notes[: crawl.steps] & ~np.uint32(JUMPED)) >> TRUST_SHIFT).tolist())
+    return set(((crawl._pages.notes[: crawl.steps] & ~np.uint32(JUMPED)) >> SOURCE_SHIFT).tolist())
 
 
 @every_api
@@ -122,7 +122,7 @@ def test_it_believes_what_it_is_told_until_that_is_wrong(name, faults, beliefs):
         ns.simulate(sorted_by_fame(False), APIS[name], **faults), "frugal", calls=1500, seed=1
     )
     assert min(beliefs) in believed(crawl) <= beliefs
-    last = crawl._pages.notes[100 : crawl.steps] >> TRUST_SHIFT & 3
+    last = crawl._pages.notes[100 : crawl.steps] >> SOURCE_SHIFT & 3
     assert (last == min(beliefs)).all()
 
 
@@ -227,7 +227,7 @@ def test_a_count_of_any_size_may_be_too_low(name, fault):
         ns.estimate(mirror.source, "mean_degree", start=4999, calls=1200, seed=s) for s in range(4)
     ]
     assert all(
-        run.crawl._pages.notes[run.crawl.steps // 4] >> TRUST_SHIFT & 3 == WHOLE for run in runs
+        run.crawl._pages.notes[run.crawl.steps // 4] >> SOURCE_SHIFT & 3 == WHOLE for run in runs
     )
     truth = 2 * many_follows().num_edges / 5000
     assert sum(run.low < truth < run.high for run in runs) >= 3

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import netsonde as ns
-from netsonde.designs.partial_lists.lengths import COUNTS, ENTRY, TOTALS, TRUST_SHIFT, WHOLE
+from netsonde.designs.partial_lists.lengths import COUNTS, ENTRY, SOURCE_SHIFT, TOTALS, WHOLE
 from netsonde.designs.partial_lists.observations import observe
 from netsonde.designs.visits import Visits
 from netsonde.pages.codes import JUMPED
@@ -32,7 +32,7 @@ CASES = {
 
 def appeals(crawl, lists, name):
     """As docs/estimators.md gives them."""
-    api, error, trust = CASES[name]
+    api, error, degree_source = CASES[name]
     for node, entries in enumerate(lists):
         if error:
             counts = crawl.nodes.select("^.*count$" if api.reveals and node else "^.*listed$").row(
@@ -41,7 +41,7 @@ def appeals(crawl, lists, name):
             yield min(math.sqrt(4 * len(counts) / sum(max(count, 1) for count in counts)), 1)
         elif len(entries) == 1 and "attributes" in api.reveals:
             yield 0
-        elif trust == WHOLE or api.paging == "offset":
+        elif degree_source == WHOLE or api.paging == "offset":
             yield 1
         else:
             yield math.sqrt(2 / (math.ceil(len(entries) / 2) + 1))
@@ -59,7 +59,7 @@ def chances_of_steps(lists, appeal):
             moves[row, states.index((u, j))] += (1 - accepted) / len(ways)
             steps += [(row, (u, j, False), (1 - accepted) / len(ways))]
             if accepted:
-                # Of a mutual tie's two entries, the first at one end is the last at the other.
+                # Of a mutual edge's two entries, the first at one end is the last at the other.
                 backs = [k for k, w in enumerate(lists[v]) if w == u]
                 back = backs[-1] if lists[u].index(v) == j else backs[0]
                 moves[row, states.index((v, back))] += accepted / len(ways)
@@ -74,7 +74,7 @@ def chances_of_steps(lists, appeal):
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 def test_it_makes_the_chain_s_steps_whose_weights_favour_no_node_and_no_edge(name, kind):
-    api, error, trust = CASES[name]
+    api, error, degree_source = CASES[name]
     network = kind(EDGES)
     source = ns.simulate(network, api, count_error=error)
     crawl = ns.sample(source, "frugal", 0, steps=600_000, seed=1)
@@ -86,25 +86,25 @@ def test_it_makes_the_chain_s_steps_whose_weights_favour_no_node_and_no_edge(nam
 
     trace, notes = pages.trace[100 : crawl.steps], pages.notes[101 : crawl.steps]
     real = notes < JUMPED
-    assert set(notes[real] >> TRUST_SHIFT) == {trust}
+    assert set(notes[real] >> SOURCE_SHIFT) == {degree_source}
     columns = trace[:-1], notes & ENTRY, trace[1:] != trace[:-1]
     made = Counter(zip(*(column[real].tolist() for column in columns), strict=True))
     assert {step: n / made.total() for step, n in made.items()} == pytest.approx(chances, rel=0.06)
 
     one_step = Visits(crawl.view, crawl.design, slice(1, 2), 1, np.arange(2))
     for neighbors in False, True:
-        nodes, ties = np.zeros(10), Counter()
+        nodes, edges = np.zeros(10), Counter()
         for (u, entry, moved), chance in chances.items():
             pages.trace[:2] = u, lists[u][entry] if moved else u
-            pages.notes[:2] = entry | trust << TRUST_SHIFT
+            pages.notes[:2] = entry | degree_source << SOURCE_SHIFT
             seen = observe(
-                pages, one_step, crawl.design.capabilities(crawl.view), neighbors, ties=True
+                pages, one_step, crawl.design.capabilities(crawl.view), neighbors, edges=True
             )
             nodes[seen.nodes] += chance * seen.weights / seen.post_strata.factors[seen.strata]
-            for weight, *ends in seen.ties[["weight", "source", "target"]].tolist():
-                ties[tuple(ends if kind is nx.DiGraph else sorted(ends))] += chance * weight
+            for weight, *ends in seen.edges[["weight", "source", "target"]].tolist():
+                edges[tuple(ends if kind is nx.DiGraph else sorted(ends))] += chance * weight
         assert nodes == pytest.approx(nodes[0], rel=1e-9)
-        assert all(network.has_edge(ids[u], ids[v]) for u, v in ties)
-        assert list(ties.values()) == pytest.approx(
-            [ties.total() / network.size()] * network.size()
+        assert all(network.has_edge(ids[u], ids[v]) for u, v in edges)
+        assert list(edges.values()) == pytest.approx(
+            [edges.total() / network.size()] * network.size()
         )

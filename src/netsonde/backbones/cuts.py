@@ -9,7 +9,10 @@ TIE_RULE = "the heavier first, then by the order of their ends' ids"
 
 
 def adjusted(p_values: Array, correction: str | None, tests_an_edge: int) -> Array:
-    """An edge that passes by either of two tests has its p-value doubled first."""
+    """The p-values, corrected for multiple tests.
+
+    An edge that passes by either of two tests has its p-value doubled first.
+    """
     if correction is None:
         return p_values
     p_values, count = np.minimum(p_values * tests_an_edge, 1), len(p_values)

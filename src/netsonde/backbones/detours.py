@@ -10,8 +10,9 @@ import numpy as np
 
 from netsonde.backbones.edges import Array, Edges, Scored, ScoredGraph
 from netsonde.backbones.forest import spanning_forest
-from netsonde.backbones.paths import QUEUED, TIED, WeightedLists, drop_first, lists_of, push
+from netsonde.backbones.paths import TIED, WeightedLists, lists_of
 from netsonde.compiled import helper, kernel
+from netsonde.heap import Heap, clear, empty_heap, put, remove
 
 _LINKS_A_CALL = 2048  # between which Ctrl-C gets through
 _LABEL = np.dtype([("distance", "f8"), ("link", "i8")])
@@ -21,16 +22,20 @@ class _Side(NamedTuple):
     lists: WeightedLists
     labels: Array
     """By node: its distance, if `link` is the one being judged."""
-    heap: Array
+    heap: Heap
+    """Keyed by negated distance."""
 
 
 def metric(network: ScoredGraph) -> Scored:
-    """The score is the distance between a link's ends over its length."""
+    """The metric backbone, scored by the distance between an edge's ends over its length."""
     return Scored(_judged(network, by_longest=False), least_score=lambda: 1)
 
 
 def ultrametric(network: ScoredGraph) -> Scored:
-    """The score is 1 or 0. Without direction, it is the union of the maximum spanning forests."""
+    """The ultrametric backbone.
+
+    The score is 1 or 0. Without direction, it is the union of the maximum spanning forests.
+    """
     scores = (
         _judged(network, by_longest=True) if network.directed else spanning_forest(network).scores
     )
@@ -40,7 +45,7 @@ def ultrametric(network: ScoredGraph) -> Scored:
 def _judged(network: ScoredGraph, by_longest: bool) -> Array:
     forward = lists_of(network)
     ahead, behind = (
-        _Side(lists, np.full(network.count, -1, _LABEL), np.empty(len(lists.links) + 2, QUEUED))
+        _Side(lists, np.full(network.count, -1, _LABEL), empty_heap(network.count))
         for lists in (forward, lists_of(network, backward=True) if network.directed else forward)
     )
     scores = network.new_scores()
@@ -68,16 +73,16 @@ def _shortest(
     """A search from both ends for anything shorter than the link. By longest, any such gives 0."""
     for side, node in (ours, source), (theirs, target):
         side.labels[node].distance, side.labels[node].link = 0, link
-        push(side.heap, 0, 0.0, node)
-    best, size, their_size, work, their_work = length, 1, 1, 0, 0
-    while size and their_size and (by_longest or ours.heap[0].key + theirs.heap[0].key < best):
+        clear(side.heap)
+        put(side.heap, node, 0.0)
+    best, work, their_work = length, 0, 0
+    while ours.heap.items[0] and theirs.heap.items[0]:
+        if not by_longest and -ours.heap.keys[1] - theirs.heap.keys[1] >= best:
+            break
         if work + _degree(ours) > their_work + _degree(theirs):
-            ours, theirs, size, their_size = theirs, ours, their_size, size
-            work, their_work = their_work, work
-        distance, node, lists = ours.heap[0].key, ours.heap[0].node, ours.lists
-        size = drop_first(ours.heap, size)
-        if distance > ours.labels[node].distance:
-            continue
+            ours, theirs, work, their_work = theirs, ours, their_work, work
+        distance, node, lists = -ours.heap.keys[1], ours.heap.items[1], ours.lists
+        remove(ours.heap, node)
         work += lists.offsets[node + 1] - lists.offsets[node]
         for entry in range(lists.offsets[node], lists.offsets[node + 1]):
             step = lists.lengths[entry]
@@ -89,14 +94,14 @@ def _shortest(
                 if by_longest:
                     return 0.0
                 best = min(best, further + other.distance)
-            useful = by_longest or further + theirs.heap[0].key < best
+            useful = by_longest or further - theirs.heap.keys[1] < best
             if useful and (label.link != link or further < label.distance):
                 label.distance, label.link = further, link
-                size = push(ours.heap, size, further, neighbor)
+                put(ours.heap, neighbor, -further)
     return best
 
 
 @helper
 def _degree(side: _Side) -> int:
-    node = side.heap[0].node
+    node = side.heap.items[1]
     return int(side.lists.offsets[node + 1] - side.lists.offsets[node])

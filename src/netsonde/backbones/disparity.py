@@ -26,7 +26,10 @@ def _score(links: Edges, ends: Ends, scores: Array) -> None:
 
 @inline
 def _at_end(weight: float, end: Any) -> float:
-    """The other edges' weight is exact, also where this one has nearly all the strength."""
+    """An edge's score at one of its ends.
+
+    The other edges' weight is exact, also where this one has nearly all the strength.
+    """
     others = (end.strength - weight) + end.rest
     return surprise(weight, others, end.degree - 1) if end.degree > 1 else 0.0
 

@@ -28,7 +28,10 @@ class Edges(NamedTuple):
 
 
 class Ends(NamedTuple):
-    """By node. In an undirected graph they are one array, and a self-loop counts twice in it."""
+    """Each node's strength and degree, at one end of the edges.
+
+    By node. In an undirected graph they are one array, and a self-loop counts twice in it.
+    """
 
     leaving: Array
     arriving: Array
@@ -46,7 +49,7 @@ class ScoredGraph:
 
     @cached_property
     def eligible(self) -> Array:
-        """Self-loops and edges of weight zero are never kept."""
+        """By edge: whether it can be kept. Self-loops and edges of weight zero cannot."""
         return np.asarray((self.edges.sources != self.edges.targets) & (self.edges.weights > 0))
 
     @cached_property
@@ -89,7 +92,7 @@ class ScoredGraph:
 
 @dataclass
 class Scored:
-    """By link."""
+    """A method's scores and p-values, by eligible edge."""
 
     scores: Array
     p_values: Callable[[Array], Array] | None = None
@@ -110,7 +113,7 @@ def from_surprise(scores: Array) -> Array:
 
 
 def _frozen(column: Array) -> Array:
-    """Numba compiles anew for each layout, and for read-only arrays: always give it one."""
+    """The array as read-only and contiguous, since Numba compiles anew for each layout."""
     view = np.ascontiguousarray(column, float if column.dtype.kind == "f" else column.dtype)
     view = view.view() if column.dtype.kind == "f" else view.view(np.uint32)
     view.flags.writeable = False
@@ -119,7 +122,10 @@ def _frozen(column: Array) -> Array:
 
 @inline
 def _add(end: Any, weight: float) -> None:
-    """With twice the usual digits, so that the order of the rows does not show in a sum."""
+    """Add by compensated summation.
+
+    With twice the usual digits, so that the order of the rows does not show in a sum.
+    """
     rounded = end.strength + weight
     taken = rounded - end.strength
     end.rest += (end.strength - (rounded - taken)) + (weight - taken)

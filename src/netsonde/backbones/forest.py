@@ -7,7 +7,7 @@ from netsonde.compiled import inline, kernel
 
 
 def spanning_forest(network: ScoredGraph) -> Scored:
-    """The score is 1 for an edge that is in any of the forests, which ties can make many."""
+    """The union of the maximum spanning forests, which ties can make many, scored 1."""
     links = network.links
     in_any, in_one = kruskal(network, links.weights, np.argsort(links.weights)[::-1])
 
@@ -32,7 +32,10 @@ def kruskal(network: ScoredGraph, values: Array, order: Array) -> tuple[Array, A
 
 @kernel
 def _join(links: Edges, parents: Array, verdicts: Array) -> None:
-    """Equal links are all judged before any of them joins two trees."""
+    """Run Kruskal's algorithm.
+
+    Equal links are all judged before any of them joins two trees.
+    """
     first = 0
     while first < len(verdicts):
         stop = first

@@ -55,7 +55,10 @@ def measure_backbone(
 
 
 def _read(given: object, directed: bool, weight: Column | None = None) -> Graph:
-    """A file or a table takes the direction given. Any other graph has its own."""
+    """A graph from any input.
+
+    A file or a table takes the direction given. Any other graph has its own.
+    """
     table = isinstance(given, pl.DataFrame | pl.LazyFrame) or is_from("pandas", "DataFrame", given)
     takes = table or isinstance(given, str | os.PathLike)
     return as_graph(given, directed=directed if takes else None, weight=weight)
@@ -197,7 +200,10 @@ class Measures:
 
 
 def _with_sides(graph: Graph) -> pl.Series:
-    """A bipartite file's ids are marked with their side only if they clash, so mark them all."""
+    """The graph with each id marked by its side.
+
+    A bipartite file's ids are marked with their side only if they clash, so mark them all.
+    """
     names = node_names(graph)
     if names.str.contains("^(left|right):").all():
         names = names.str.replace("^(left|right):", "")

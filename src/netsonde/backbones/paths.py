@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from netsonde.backbones.edges import Array, ScoredGraph
-from netsonde.compiled import inline
 
 # Two lengths this close are taken for equal: 1/10 + 1/15 is not 1/6 in floats.
 TIED = 1 + 1e-13
-QUEUED = np.dtype([("key", "f8"), ("node", "i8")])
 
 
 class WeightedLists(NamedTuple):
@@ -37,29 +35,3 @@ def lists_of(network: ScoredGraph, backward: bool = False) -> WeightedLists:
     offsets = np.append(0, np.bincount(owners, minlength=network.count).cumsum()).astype(np.uint32)
     links = links[order]
     return WeightedLists(offsets, others[order], 1 / weights[links], links)
-
-
-@inline
-def push(heap: Array, size: int, key: float, node: int) -> int:
-    """Gives the heap's new size."""
-    place = size
-    while place and heap[(place - 1) >> 1].key > key:
-        heap[place] = heap[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    heap[place].key, heap[place].node = key, node
-    return size + 1
-
-
-@inline
-def drop_first(heap: Array, size: int) -> int:
-    size -= 1
-    key, node, place = heap[size].key, heap[size].node, 0
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        child += heap[child + 1].key < heap[child].key
-        if heap[child].key >= key:
-            break
-        heap[place] = heap[child]
-        place = child
-    heap[place].key, heap[place].node = key, node
-    return size

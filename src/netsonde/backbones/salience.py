@@ -14,8 +14,9 @@ from scipy.sparse import csgraph, csr_array
 
 from netsonde import checks
 from netsonde.backbones.edges import Array, Scored, ScoredGraph
-from netsonde.backbones.paths import QUEUED, TIED, WeightedLists, drop_first, lists_of, push
+from netsonde.backbones.paths import TIED, WeightedLists, lists_of
 from netsonde.compiled import helper, kernel
+from netsonde.heap import Heap, empty_heap, put, remove
 
 _LANES = 32
 _WORK_A_CALL = 1 << 21  # between which Ctrl-C gets through
@@ -27,7 +28,8 @@ class _Search(NamedTuple):
     nearest: Array
     """By node: its distance from the first root."""
     order: Array
-    heap: Array
+    heap: Heap
+    """Keyed by negated distance."""
     distances: Array
     """By node and root."""
     stale: Array
@@ -36,7 +38,10 @@ class _Search(NamedTuple):
 def high_salience(
     network: ScoredGraph, roots: int | None = None, seed: int | None = None
 ) -> Scored:
-    """With `roots`, only that many random ones of each component are searched from."""
+    """The salience of each edge.
+
+    With `roots`, only that many random ones of each component are searched from.
+    """
     lists, count, links = lists_of(network), network.count, network.links
     matrix = csr_array((lists.lengths, lists.neighbors, lists.offsets), (count, count))
     labels = csgraph.connected_components(matrix, directed=False)[1]
@@ -51,7 +56,7 @@ def high_salience(
         waiting,
         np.full(count, np.inf),
         np.empty(count, np.uint32),
-        np.empty(len(lists.links) + 2, QUEUED),
+        empty_heap(count),
         np.empty((count, _LANES)),
         np.zeros(count, bool),
     )
@@ -64,7 +69,7 @@ def high_salience(
 
 @kernel
 def _count_uses(lists: WeightedLists, search: _Search, root: int, uses: Array) -> int:
-    """Gives the root to go on from."""
+    """Count the shortest-path trees that use each entry, and return the next root."""
     work, distances = 0, search.distances
     while root < len(search.waiting) and work < _WORK_A_CALL:
         if search.waiting[root]:
@@ -100,19 +105,17 @@ def _dijkstra(lists: WeightedLists, search: _Search, root: int) -> int:
     """Puts the nodes that the root reaches in order, and gives their number."""
     nearest, heap, reached = search.nearest, search.heap, 0
     nearest[root] = 0
-    size = push(heap, 0, 0.0, root)
-    while size:
-        distance, node = heap[0].key, heap[0].node
-        size = drop_first(heap, size)
-        if distance > nearest[node]:
-            continue
+    put(heap, root, 0.0)
+    while heap.items[0]:
+        distance, node = -heap.keys[1], heap.items[1]
+        remove(heap, node)
         search.order[reached] = node
         reached += 1
         for entry in range(lists.offsets[node], lists.offsets[node + 1]):
             neighbor, further = lists.neighbors[entry], distance + lists.lengths[entry]
             if further < nearest[neighbor]:
                 nearest[neighbor] = further
-                size = push(heap, size, further, neighbor)
+                put(heap, neighbor, -further)
     return reached
 
 

@@ -15,7 +15,10 @@ _MOST_WORK = 10**10  # entries visited by conjugate gradients, or 5,000 rounds i
 
 
 def doubly_stochastic(network: ScoredGraph) -> Scored:
-    """Its own cut is the highest that leaves connected what was connected."""
+    """Each edge's weight in the doubly stochastic scaling.
+
+    Its own cut is the highest that leaves connected what was connected.
+    """
     sources, targets, weights = network.edges.at(network.edges.weights > 0)
     count = network.count
     matrix = csr_array((weights, (sources, targets)), (count, count))
@@ -39,7 +42,10 @@ def doubly_stochastic(network: ScoredGraph) -> Scored:
 
 
 def _check_support(network: ScoredGraph, matrix: csr_array[np.float64]) -> None:
-    """There is a scaling just if each edge is in some pairing of all rows with all columns."""
+    """Refuse a matrix that lacks total support.
+
+    There is a scaling just if each edge is in some pairing of all rows with all columns.
+    """
     leaving, arriving = (end["degree"] > 0 for end in network.ends)
     partners = csgraph.maximum_bipartite_matching(matrix, perm_type="column")
     ids, problem = network.graph.nodes["id"], None
@@ -62,7 +68,10 @@ def _check_support(network: ScoredGraph, matrix: csr_array[np.float64]) -> None:
 
 
 def _scales(matrix: csr_array[np.float64]) -> Array:
-    """By Newton's method on their logarithms, where Sinkhorn's takes thousands of rounds."""
+    """The factors of the rows and the columns.
+
+    By Newton's method on their logarithms, where Sinkhorn's takes thousands of rounds.
+    """
     used = np.diff(matrix.indptr) > 0
     rows = np.arange(len(used)).repeat(np.diff(matrix.indptr))
     scales = np.ones(len(used))

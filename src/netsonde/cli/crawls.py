@@ -84,7 +84,7 @@ class Output:
 
 
 def allow_own_method(method: str | None) -> None:
-    """Also refuses an unknown one, before any file is read."""
+    """Make a user's method importable, and refuse an unknown one before any file is read."""
     if method is not None:
         own_function(method)
 
@@ -94,7 +94,7 @@ def named_or_own(name: str) -> Any:
 
 
 def own_function(name: str) -> Any:
-    """A module:function may be in the current folder."""
+    """The function that module:function names. The module may be in the current folder."""
     if ":" in name:
         sys.path.append(str(Path.cwd()))
     return registry.user_function(name)
@@ -119,7 +119,7 @@ def pausing() -> Iterator[Callable[[Any], None]]:
 
 
 def say_how_it_stopped(crawl: "Crawl") -> bool:
-    """True if it was interrupted."""
+    """Say why the crawl stopped, and return whether it was interrupted."""
     interrupted = crawl.stop_reason == "interrupted"
     if interrupted and crawl.store:
         note(f"Interrupted. Go on with: {_resuming(crawl, crawl.store)}")

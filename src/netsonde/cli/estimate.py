@@ -93,7 +93,10 @@ class Files:
             note(f"Wrote {' and '.join(map(str, written))}.")
 
     def write_weights(self, result: "Estimate") -> None:
-        """Apart, since a crawl that has none must still get its result printed."""
+        """Write the crawl's weights.
+
+        Apart, since a crawl that has none must still get its result printed.
+        """
         from netsonde.graph.write import write_table
 
         if self.weights and result.crawl:

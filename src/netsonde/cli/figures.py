@@ -81,7 +81,7 @@ def _print_rows(result: "Estimate") -> None:
 
 
 def _plain(result: "Estimate") -> dict[str, Any]:
-    """JSON has no infinity, so an open end is null."""
+    """The value for JSON, which has no infinity, so that an open end is null."""
     found = {field.name: getattr(result, field.name) for field in fields(result)}
     crawl = found.pop("crawl")
     found["table"] = [_finite(row) for row in result.table.to_dicts()]

@@ -19,7 +19,10 @@ def note(text: str) -> None:
 
 
 class Notes(logging.Handler):
-    """Looks up standard error anew each time, since a progress bar replaces it."""
+    """The handler that prints log records as notes.
+
+    Looks up standard error anew each time, since a progress bar replaces it.
+    """
 
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())

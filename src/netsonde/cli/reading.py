@@ -82,7 +82,7 @@ def naming_flags() -> Iterator[None]:
 
 
 def _with_flags(text: str) -> str:
-    """The library's hints name its keywords."""
+    """The message, with the command's options in place of the library's keywords."""
     text = text.replace("weight=False", "--weight none").replace("directed=True", "--directed")
     text = text.replace(" (--format)", "")
     hint = r" (weight|columns|format|encoding|separator)=(?:(['\"])(.+?)\2)?"

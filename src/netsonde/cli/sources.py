@@ -73,7 +73,7 @@ class Simulation:
 
     @property
     def groups_file(self) -> Path | None:
-        """None if `groups` names an attribute."""
+        """The file of groups, or None if `groups` names an attribute."""
         path = Path(self.groups or "").expanduser()
         return path.resolve() if path.is_file() else None
 

@@ -17,7 +17,7 @@ DECAYS: dict[str, Callable[[int, int], float]] = {
 
 
 def worth_by_distance(decay: str, hops: int) -> list[float]:
-    """From 0 to `hops`, and then a 0 for all that is further."""
+    """A node's worth at each distance from 0 to `hops`, and then 0 for all further."""
     worth = DECAYS[checks.one_of("decay", decay, DECAYS)]
     hops = checks.whole_number("hops", hops, 1, MOST_HOPS)
     return [*(float(worth(distance, hops)) for distance in range(hops + 1)), 0.0]

@@ -25,7 +25,10 @@ _DAMAGED = "The edge file is damaged or cut short. Pack it again."
 
 @dataclass(frozen=True)
 class EdgeFile:
-    """The node in row i of `ids` leads to the rows `neighbors[offsets[i] : offsets[i + 1]]`."""
+    """Neighbour lists as compressed sparse rows.
+
+    The node in row i of `ids` leads to the rows `neighbors[offsets[i] : offsets[i + 1]]`.
+    """
 
     ids: pl.Series
     offsets: Array
@@ -84,7 +87,7 @@ def is_edge_file(path: Path) -> bool:
 
 
 def mapped(path: Path) -> EdgeFile:
-    """Checked in full, since kernels trust every index."""
+    """An edge file mapped into memory, and checked in full, since kernels trust every index."""
     with blaming(path):
         data = np.asarray(np.memmap(path, mode="r"))
         if len(data) < _HEADER.size + _FOOTER.size:

@@ -48,7 +48,10 @@ def _search(
     start: int,
     keep: bool,
 ) -> tuple[float, int]:
-    """Goes on only through nodes that it brings nearer. `trial` equals `nearest` on return."""
+    """A pruned breadth-first search.
+
+    Goes on only through nodes that it brings nearer. `trial` equals `nearest` on return.
+    """
     queue[0], trial[start] = start, 0
     first, end, work = 0, 1, 0
     for hop in range(1, len(worth) - 1):

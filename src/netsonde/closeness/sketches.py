@@ -47,7 +47,10 @@ def _advance(
     old: Array,
     new: Array,
 ) -> None:
-    """Nodes within `hop` of the group can hold no pair yet, and are neither written nor read."""
+    """Take the sketches one hop further.
+
+    Nodes within `hop` of the group can hold no pair yet, and are neither written nor read.
+    """
     scale = np.float32(1 / rate)
     for node in range(len(nearest)):
         if nearest[node] <= hop:
@@ -75,7 +78,10 @@ def _merge(own: Array, sketches: Array, node: int) -> None:
 
 @inline
 def _draw(node: int, salt: np.uint32, scale: np.float32) -> np.int32:
-    """All in 32 bits, so that many registers are drawn in one instruction."""
+    """Draw one register of a node.
+
+    All in 32 bits, so that many registers are drawn in one instruction.
+    """
     word = np.uint32(np.uint32(np.uint32(node) ^ salt) * np.uint32(0x9E3779B1))
     word = np.uint32(np.uint32(word ^ word >> np.uint32(16)) * np.uint32(0x85EBCA6B))
     word = np.uint32(np.uint32(word ^ word >> np.uint32(13)) * np.uint32(0xC2B2AE35))

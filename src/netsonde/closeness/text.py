@@ -83,7 +83,10 @@ def _pieces(path: Path, encoding: str | None) -> Iterator[bytes]:
 
 
 def _with_quotes_closed(text: bytes, stream: IO[bytes]) -> bytes:
-    """A quoted cell may span lines."""
+    """A piece that ends outside quotation marks.
+
+    A quoted cell may span lines.
+    """
     parts, quotes = [text], text.count(b'"')
     while quotes % 2 and len(parts) <= _CELL_LINES:
         parts.append(stream.readline(limits.LINE_BYTES))

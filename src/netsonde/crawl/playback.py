@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from netsonde.crawl.result import Crawl
 from netsonde.crawl.running import run
 from netsonde.crawl.store import Contents
 from netsonde.crawl.store.origins import source_files
+from netsonde.crawl.store.settings import Settings
 from netsonde.errors import InputError
 from netsonde.graph.core import Graph
 from netsonde.pages.api import Api
@@ -28,9 +30,6 @@ from netsonde.sources.schema import Schema
 from netsonde.sources.services import stored_schema
 from netsonde.strategies import registry
 from netsonde.strategies.base import UserStrategy
-
-PLAN_SETTINGS = "method", "options", "seed", "max_list", "direction"
-"""The fields of a `Plan` that a store keeps as they are."""
 
 
 class _NoConnection(Connection):
@@ -79,18 +78,21 @@ def played_back(contents: Contents, path: Path, reason: str) -> Crawl:
     plan = stored_plan(settings)
     driver = _driver(contents, plan)
     play_all(driver, contents)
-    crawl = Crawl(driver, plan, reason, path, contents)
-    if not settings["own_method"] and plan.method not in registry.IN_PYTHON:
-        crawl.select = lambda seen: _selection(seen, driver, contents, path)
-    return crawl
+    in_python = settings["own_method"] or plan.method in registry.IN_PYTHON
+    select = None if in_python else partial(_selection, driver, contents, path)
+    return Crawl(driver, plan, reason, path, contents, select)
 
 
-def stored_plan(settings: dict[str, Any]) -> Plan:
-    pair_plan, own = settings.get("follow_up"), settings["own_method"]
+def stored_plan(settings: Settings) -> Plan:
+    pairs, own = settings.get("follow_up"), settings["own_method"]
     return Plan(
-        **{name: settings[name] for name in PLAN_SETTINGS},
+        method=settings["method"],
+        options=settings["options"],
+        seed=settings["seed"],
+        max_list=settings["max_list"],
+        direction=settings["direction"],
         budget=Budget(**settings["budget"]),
-        pair_plan=PairPlan(**pair_plan) if pair_plan else None,
+        pair_plan=PairPlan(pairs["pairs"], pairs["measure"], pairs["spacing"]) if pairs else None,
         profiles=settings.get("profiles", False),
         strategy=UserStrategy(settings["whole_lists_only"]),
         design=user_design(settings.get("stationary"))
@@ -165,7 +167,7 @@ def _driver(contents: Contents, plan: Plan) -> Driver:
     return driver
 
 
-def _selection(seen: Graph, played: Driver, contents: Contents, path: Path) -> Graph:
+def _selection(played: Driver, contents: Contents, path: Path, seen: Graph) -> Graph:
     settings, plan = contents.settings, stored_plan(contents.settings)
     plan.strategy = registry.built_in(plan.method, plan.options)
     if not plan.strategy.selects_by_state:

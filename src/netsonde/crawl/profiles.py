@@ -66,7 +66,7 @@ def _read_since(pages: Pages, first_call: int) -> Array:
 
 
 def _unprofiled(pages: Pages, indices: Array) -> Array:
-    """Refused nodes carry no weight."""
+    """The nodes that still need a look-up. Refused nodes carry no weight, and need none."""
     nodes = pages.nodes[indices]
     unread = nodes["known"] & (codes.LOOKED_UP | codes.PROFILED) == 0
     return np.asarray(indices[unread & (nodes["status"] <= codes.EXPLORED)], np.uint32)

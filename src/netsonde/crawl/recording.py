@@ -108,7 +108,7 @@ class _Recorder(Driver):
         return True
 
     def new_steps(self) -> list[bytes | None]:
-        """Their keys, walkers and notes. Nothing is stored of those that are all zero."""
+        """The keys, walkers and notes of the steps not yet stored. None where all are zero."""
         pages, new = self.pages, slice(self.steps_stored, self.counters["steps"])
         keys, *details = (
             column.astype(KEY, copy=False).tobytes()
@@ -118,7 +118,10 @@ class _Recorder(Driver):
 
 
 def record(source: Source, plan: Plan, start: object, path: Path, progress: OnProgress) -> Crawl:
-    """The starts are found first, so that a mistyped one leaves no store behind."""
+    """Run a new crawl into a new store.
+
+    The starts are found first, so that a mistyped one leaves no store behind.
+    """
     check_new(path)
     if not plan.strategy.storable:
         raise InputError(f"A crawl by {plan.method} cannot be stored. Its seed repeats it.")
@@ -138,7 +141,11 @@ def record(source: Source, plan: Plan, start: object, path: Path, progress: OnPr
             "directed": source.directed,
             "live": source.live,
             **({"groups": True} if source.has_groups else {}),
-            **{name: getattr(plan, name) for name in playback.PLAN_SETTINGS},
+            "method": plan.method,
+            "options": plan.options,
+            "seed": plan.seed,
+            "max_list": plan.max_list,
+            "direction": plan.direction,
             "budget": asdict(plan.budget),
             "within": within,
             "profiles": plan.profiles,
@@ -210,7 +217,10 @@ def go_on(
 
 
 def _is_spent(contents: Contents, source: Source, plan: Plan) -> bool:
-    """A live crawl ends up to a wait before its time budget does."""
+    """Whether the budget is spent.
+
+    A live crawl ends up to a wait before its time budget does.
+    """
     budget, seconds = plan.budget, contents.settings["spent"][0]
     by_time = source.live and budget.seconds is not None and seconds >= 0.9 * budget.seconds
     return by_time or len(contents.steps) >= budget.max_calls(source.api, source.live)

@@ -47,6 +47,7 @@ class Crawl:
         stop_reason: str,
         store: Path | None = None,
         contents: "Contents | None" = None,
+        select: Callable[[Graph], Graph] | None = None,
     ) -> None:
         self._driver, self._pages, self._counters = driver, driver.pages, driver.counters
         self._stored = contents
@@ -68,7 +69,7 @@ class Crawl:
         self.objection = plan.objection(driver.source.directed)
         self.supports_estimates = not self.objection
         self.within, self.pair_plan = plan.within, plan.pair_plan
-        self.select: Callable[[Graph], Graph] | None = None
+        self._select = select
         self.steps = int(self._counters["steps"])
         self.num_explored = int(self._counters["explored"])
         self.profiles = plan.profiles
@@ -117,8 +118,8 @@ class Crawl:
     @cached_property
     def selection(self) -> Graph:
         """The subgraph on the explored nodes, or the one that the method defines."""
-        if self.select:
-            return self._without_anonyms(self.select(self._seen))
+        if self._select:
+            return self._without_anonyms(self._select(self._seen))
         driver = self._driver
         return self._without_anonyms(
             driver.strategy.selection(self._seen, self._pages, driver.state)

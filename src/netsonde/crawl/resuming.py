@@ -11,6 +11,7 @@ from netsonde.crawl.plan import Method
 from netsonde.crawl.recording import OnProgress, add_profiles, go_on
 from netsonde.crawl.result import Crawl
 from netsonde.crawl.store import Store
+from netsonde.crawl.store.settings import Settings
 from netsonde.errors import InputError
 from netsonde.pages import codes
 from netsonde.pages.api import Api
@@ -69,10 +70,13 @@ def resume(
                 raise InputError("This source has no look-ups.")
             with source.connection(replace(plan, budget=Budget()).config(source)) as opened:
                 return add_profiles(writer, contents, source, plan, progress, opened)
-        for name, given in ("method", method), ("within", within):
-            if settings[f"own_{name}"] and given is None:
+        for name, given, stored, is_own in (
+            ("method", method, settings["method"], settings["own_method"]),
+            ("within", within, settings["within"], settings["own_within"]),
+        ):
+            if is_own and given is None:
                 raise InputError(f"This crawl's {name} is your own code. Give {name} again.")
-            if given is not None and not settings[f"own_{name}"] and given != settings[name]:
+            if given is not None and not is_own and given != stored:
                 raise InputError(f"A crawl keeps its {name}. Start a new crawl to change it.")
         if plan.pair_plan and plan.pair_plan.is_own:
             if statistic is None:
@@ -95,9 +99,7 @@ def resume(
             return go_on(writer, contents, source, plan, progress, opened, skip)
 
 
-def _source(
-    settings: dict[str, Any], given: object, connection: Mapping[str, Any], path: Path
-) -> Source:
+def _source(settings: Settings, given: object, connection: Mapping[str, Any], path: Path) -> Source:
     if given is None and settings["live"]:
         from netsonde.sources.services import reconnect
 
@@ -107,7 +109,8 @@ def _source(
     if given is None:
         raise InputError("This crawl was not of a service, so give its source again.")
     source = as_source(given)
-    stored_api = Api(**{"abridged_profiles": source.api.abridged_profiles} | settings["api"])
+    rules: dict[str, Any] = {"abridged_profiles": source.api.abridged_profiles}
+    stored_api = Api(**rules | settings["api"])
     same_rules = (source.api, source.directed) == (stored_api, settings["directed"])
     same_rules &= source.has_groups == ("groups" in settings)
     if not same_rules or source.settings().get("identity") != settings["source"].get("identity"):

@@ -15,7 +15,7 @@ _FIRST_LOOK = 200
 
 
 def run(driver: Driver, plan: Plan, start: object) -> str:
-    """Gives the reason why it stopped."""
+    """Run a crawl to its end, and return the reason why it stopped."""
     strategy, counters = plan.strategy, driver.counters
     reader = ProfileReader(driver.source.api.lookup_batch) if plan.profiles else None
     try:
@@ -44,7 +44,7 @@ def run(driver: Driver, plan: Plan, start: object) -> str:
 
 
 class _Instalments:
-    """The crawl gets its calls a part at a time, and the crawl so far is judged after each."""
+    """A budget that is granted a part at a time, with the crawl judged after each."""
 
     def __init__(self, driver: Driver, plan: Plan) -> None:
         self._plan, self._most = plan, int(driver.counters["max_calls"])

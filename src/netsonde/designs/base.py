@@ -136,7 +136,10 @@ class Design:
 
     @property
     def motif_sizes(self) -> range:
-        """Moves along edges string nodes into paths, and a star of five has no path of four."""
+        """The sizes of motif that its trace shows.
+
+        Moves along edges string nodes into paths, and a star of five has no path of four.
+        """
         return range(3, 5) if self.two_hop in (pairs.STEPS, pairs.FORWARD_STEPS) else range(0)
 
     def refusal(self, needs: Needs, is_census: bool = False) -> str | None:
@@ -159,7 +162,7 @@ class Design:
 
     @property
     def population(self) -> str:
-        """In words, with {} for "nodes" or their number."""
+        """Whom it describes, in words, with {} for "nodes" or their number."""
         if self.from_start:
             return "the {} that can be reached from the start"
         return "all {}" if self.is_uniform else "the {} that have a neighbour"

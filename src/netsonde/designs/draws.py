@@ -13,7 +13,10 @@ class DrawDesign(Design):
     independent, relies_on_edges = True, False
 
     def objection(self, one_direction: bool) -> str | None:
-        """A degree that takes both lists to know is no weight for a crawl of one."""
+        """Why the probabilities are unknown, if they are.
+
+        A degree that takes both lists to know is no weight for a crawl of one.
+        """
         return ONE_DIRECTION if one_direction and not self.is_uniform else None
 
     def doubt_about_start(self, visits: Visits) -> None:

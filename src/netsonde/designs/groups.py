@@ -49,7 +49,7 @@ class GroupDesign(Design):
         return True
 
     def census(self, view: CrawlView) -> Array:
-        """Without those who have no friend and no group, and were met in drawing a start."""
+        """The population, less those met in drawing a start who have no friend and no group."""
         explored = view.explored
         linked = view.nodes["size"][explored] + view.pages.joined["unread"][explored]
         return np.asarray(explored[linked > 0])
@@ -57,7 +57,7 @@ class GroupDesign(Design):
 
 @dataclass(frozen=True)
 class GroupWalkDesign(GroupDesign):
-    """The same, with the jumps taken from a second walk through the groups."""
+    """A walk that takes its jumps from a second walk, through the groups."""
 
     from_start = True
 

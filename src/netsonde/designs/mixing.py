@@ -36,7 +36,10 @@ def doubt_about_start(view: CrawlView, walkers: int) -> str | None:
 
 
 def _have_met(view: CrawlView) -> bool:
-    """Listing the same node is enough, unless that one cannot be read."""
+    """Whether the walks have met.
+
+    Listing the same node is enough, unless that one cannot be read.
+    """
     passable, (sources, targets) = view.nodes["status"] <= codes.EXPLORED, view.edges
     usable = passable[sources] & passable[targets]
     labels = component_labels(view.count, sources[usable], targets[usable])

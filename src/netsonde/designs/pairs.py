@@ -39,7 +39,7 @@ STAYED = -4  # no pair, and perhaps because a node was refused
 
 
 class Pairing(NamedTuple):
-    """Pair k belongs to the last step of the k-th stride."""
+    """The state of pair sampling. Pair k belongs to the last step of the k-th stride."""
 
     rule: Record
     last: Array

@@ -78,7 +78,10 @@ class UserWalkDesign(WalkDesign):
     two_hop: int = pairs.PICKED
 
     def node_weights(self, view: CrawlView) -> Array:
-        """Its degrees are those of the lists that it is given, which lack those who opted out."""
+        """By node: the inverse of its visit probability.
+
+        Its degrees are those of the lists that it is given, which lack those who opted out.
+        """
         named = view.session.named(view.keys)
         if named is None or self.is_uniform:
             return super().node_weights(view)

@@ -144,7 +144,10 @@ class Answerer:
 
 
 def _headline(single: pl.DataFrame | None, table: pl.DataFrame) -> dict[str, Any]:
-    """A distribution of categories is as reliable as its commonest value."""
+    """The figure that stands for a result, and its reliability.
+
+    A distribution of categories is as reliable as its commonest value.
+    """
     if single is not None:
         return single.row(0, named=True)
     blank = dict.fromkeys(["value", "low", "high", "effective_size"])

@@ -24,18 +24,18 @@ class Census(Sample):
     def __init__(self, known: ObservedGraph, population: Array) -> None:
         self.known, self.population = known, population
         self.pairs_counted = 0
-        self._ties: Pairs | None = None
+        self._edges: Pairs | None = None
 
     def nodes(self) -> Weighted:
         return in_one_batch(self.population.astype(float))
 
-    def ties(self) -> Pairs:
-        if self._ties is None:
+    def edges(self) -> Pairs:
+        if self._edges is None:
             entries = self.known.neighbors.matrix(self.population, self.population).tocoo()
             once = entries.row < entries.col
             weights = in_one_batch(np.full(np.count_nonzero(once), 2.0))
-            self._ties = Pairs(entries.row[once], entries.col[once], weights)
-        return self._ties
+            self._edges = Pairs(entries.row[once], entries.col[once], weights)
+        return self._edges
 
     def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, list[int]]:
         members = self.population if members is None else self.population & members
@@ -76,7 +76,7 @@ class Census(Sample):
             return
         assert of_pairs is not None
         if pairs == "one_hop":
-            firsts, seconds, _ = self.ties()
+            firsts, seconds, _ = self.edges()
             inside = members[firsts] & members[seconds]
             yield of_pairs(firsts[inside], seconds[inside]), None
             return

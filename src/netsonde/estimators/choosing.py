@@ -35,4 +35,4 @@ def pair_plan_for(question: Question, design: Design) -> PairPlan | None:
     if question.kind.of == "pairs" and (question.pairs != "all" or question.paid_measure):
         return PairPlan(str(question.pairs), question.paid_measure, function=function)
     sizing = question.kind.is_count and design.one_hop != PICKED
-    return PairPlan("one_hop") if question.kind.of == "ties" or sizing else None
+    return PairPlan("one_hop") if question.kind.of == "edges" or sizing else None

@@ -15,7 +15,7 @@ _MOST_HUBS, _FEW_ENTRIES = 256, 10_000
 
 
 def constant(
-    known: ObservedGraph, design: Design, nodes: Weighted, ties: Pairs | None
+    known: ObservedGraph, design: Design, nodes: Weighted, edges: Pairs | None
 ) -> Linearized:
     """The factor on every total, from a sum over pairs of visits, which carries it twice.
 
@@ -32,8 +32,8 @@ def constant(
         expected = nodes.total(degrees**2)
     elif whole:
         first, second, expected = _reached(visits, known.lists), itself, nodes.total(degrees)
-    elif ties is not None:
-        first, second, expected = _reached(visits, known.neighbors), itself, ties.weighted.total()
+    elif edges is not None:
+        first, second, expected = _reached(visits, known.neighbors), itself, edges.weighted.total()
     else:
         first, second, expected = itself, itself, nodes.total()
     batches = np.arange(len(nodes.draws))

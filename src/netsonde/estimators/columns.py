@@ -43,7 +43,10 @@ class Columns:
 
     @cached_property
     def table(self) -> pl.DataFrame:
-        """Joined columns replace the source's of the same name. `degree` is there unless taken."""
+        """The attributes of every node.
+
+        Joined columns replace the source's of the same name. `degree` is there unless taken.
+        """
         known, joined = self._known, self._joined
         table, more = known.table, list[pl.Series]()
         if isinstance(joined, Mapping):
@@ -86,7 +89,7 @@ class Columns:
         return [name for name in asked if name not in self._replaced]
 
     def get(self, attribute: str | pl.Expr) -> pl.Series:
-        """NaN and empty text count as missing."""
+        """One column, in which NaN and empty text count as missing."""
         if isinstance(attribute, pl.Expr):
             column = evaluated(attribute, self.table, "The expression").alias("value")
             refuse_aggregates(attribute, self.table)
@@ -163,7 +166,10 @@ def _or_none(value: object) -> object:
 
 
 def _lookup(coded: Mapping[Any, Any]) -> Any:
-    """7 and "7" find each other, as they do in a file."""
+    """A function from an id to its coded value.
+
+    7 and "7" find each other, as they do in a file.
+    """
     by_text = {str(node): value for node, value in coded.items()}
     return lambda node: coded.get(node, by_text.get(str(node)))
 
@@ -180,7 +186,7 @@ def categories(column: pl.Series, among: Array | None = None) -> tuple[pl.Series
 
 
 def numbers(column: pl.Series) -> Array:
-    """With zeros for missing values."""
+    """The column as numbers, with zeros for missing values."""
     if not (column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)):
         example = next((value for value in column if value is not None), None)
         raise InputError(

@@ -24,7 +24,10 @@ _FREE_PAIRS = 100_000
 
 
 class CrawlSample(Sample):
-    """With a pair plan, only the steps whose pairs were finished count."""
+    """A crawl's visits, with the weights of its design.
+
+    With a pair plan, only the steps whose pairs were finished count.
+    """
 
     def __init__(
         self, crawl: Crawl, pair_plan: PairPlan | None, samples: int | None, question: Question
@@ -54,22 +57,22 @@ class CrawlSample(Sample):
     def _nodes(self) -> Weighted:
         visits = self.visits
         if self._sampler and self._sampler.source == ENDS:
-            # Both ends of each edge, so that nodes and ties cover the same stretch of the crawl.
+            # Both ends of each edge, so that nodes and edges cover the same stretch of the crawl.
             visits = visits.of_single_steps()
         seen = Observations(visits.batches, visits.nodes)
         if visits.by_step is not None:
             seen = seen._replace(weights=visits.at(visits.by_step))
         return Weighted(seen, self.known.count, visits.sizes, visits.by_node)
 
-    def ties(self) -> Pairs:
+    def edges(self) -> Pairs:
         return self._sampled_pairs
 
     def pairs_drawn(self) -> Pairs | None:
         return self._sampled_pairs if self._sampler else None
 
     def constant(self) -> Linearized:
-        ties = self.ties() if self._sampler else None
-        return collisions.constant(self.known, self.design, self.nodes(), ties)
+        edges = self.edges() if self._sampler else None
+        return collisions.constant(self.known, self.design, self.nodes(), edges)
 
     def measured(
         self, pairs: str, measure: Measure, members: Array | None

@@ -30,7 +30,10 @@ def _sweep(
     queues: Array,
     counts: Array,
 ) -> None:
-    """Each bit of a node's words belongs to one source."""
+    """A bit-parallel breadth-first search.
+
+    Each bit of a node's words belongs to one source.
+    """
     seen, front, arriving = words[0], words[1], words[2]
     active, touched, reached = queues[0], queues[1], queues[2]
     size = visited = len(sources)

@@ -179,7 +179,7 @@ def _by_observation(design: Design, needs: Needs) -> bool:
 
 
 def _random_starts(source: Simulator, count: int, given: dict[str, Any]) -> Any:
-    """In the largest component, as the account that a user would think of is."""
+    """Random starts in the largest component, where a user's own choice would be."""
     max_list, within = given.get("max_list"), given.get("within")
     rows = populations.main_component(
         source, max_list and checks.whole_number("max_list", max_list, 1), within
@@ -195,7 +195,10 @@ def _random_starts(source: Simulator, count: int, given: dict[str, Any]) -> Any:
 
 
 def _draws_for(samples: int, question: Question) -> int:
-    """A pair of any two nodes takes two visits, unless it is paid for on its own."""
+    """The number of visits that so many samples take.
+
+    A pair of any two nodes takes two visits, unless it is paid for on its own.
+    """
     return samples * (2 if question.pairs == "all" and not question.paid_measure else 1)
 
 
@@ -203,7 +206,7 @@ def _from_crawl(crawl: Crawl, question: Question, samples: int | None) -> Estima
     refuse_biased(crawl.objection, question.advice)
     design, source = crawl.design, crawl.view.source
     assert design is not None
-    # A walk that lost its trust in counts has read the lists that tell which ties are mutual.
+    # A walk that lost its trust in counts has read the lists that tell which edges are mutual.
     needs = question.needs(source.directed and design.reads_whole_lists)
     refuse(design.refusal(needs, crawl.is_census), question.advice)
     result = None

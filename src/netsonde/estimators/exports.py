@@ -30,7 +30,10 @@ def refuse_partial_export(crawl: Crawl) -> None:
 
 
 def _refuse_unread_nodes(nodes: pl.DataFrame, source: Source) -> None:
-    """A table of edges has the column in the file beside it."""
+    """Refuse a graph whose `crawl_status` shows unread nodes.
+
+    A table of edges has the column in the file beside it.
+    """
     where = "its column crawl_status"
     if "crawl_status" not in nodes.columns and source.files:
         table = beside(Path(source.files[0]), "nodes")

@@ -13,7 +13,7 @@ _PAIRS_AT_ONCE = 1 << 18
 
 
 class Lists(NamedTuple):
-    """All three arrays are of uint32."""
+    """Compressed sparse rows. All three arrays are of uint32."""
 
     starts: Array
     sizes: Array
@@ -105,7 +105,10 @@ def _count_overlaps(
     answers: Array,
     counts: Array,
 ) -> None:
-    """Pairs are grouped by their longer list, which is marked once. Only the shorter is read."""
+    """Count the equal entries of each pair of rows.
+
+    Pairs are grouped by their longer list, which is marked once. Only the shorter is read.
+    """
     for pair in range(len(firsts)):
         turned = either_way and marked.sizes[firsts[pair]] < marked.sizes[seconds[pair]]
         counts[pair] = seconds[pair] if turned else firsts[pair]

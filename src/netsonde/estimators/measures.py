@@ -16,7 +16,10 @@ from netsonde.pages.buffer import Array
 
 
 def distance(known: ObservedGraph, pairs: str) -> Measure:
-    """Direction is ignored. Nodes with a common neighbour are one or two steps apart."""
+    """The length of a shortest path between each pair.
+
+    Direction is ignored. Nodes with a common neighbour are one or two steps apart.
+    """
     if pairs == "all":
         return Measure("distance")
     return Measure("distance", lambda u, v: 2 - times_listed(known.neighbors, u, v))
@@ -65,7 +68,7 @@ def evaluated(
 
 
 def as_numbers(values: Sequence[Any]) -> Array:
-    """None becomes NaN."""
+    """The values as floats, with NaN for None."""
     kinds = set(map(type, values))
     for kind in kinds - {type(None), np.bool_}:
         if not issubclass(kind, Real):

@@ -22,7 +22,7 @@ _DENSE = 200
 
 @dataclass(frozen=True)
 class Mixing:
-    """Times are in steps, and infinite for a walk that never settles."""
+    """A walk's mixing times, in steps. They are infinite for one that never settles."""
 
     modulus: float
     """The largest absolute eigenvalue of the walk, apart from 1."""
@@ -71,7 +71,7 @@ def mixing_time(
 
 
 def _modulus(lists: csr_array[np.float64], degrees: Array) -> float:
-    """Of the walk's symmetric form, with its top eigenvector taken out."""
+    """The second largest eigenvalue modulus, from the walk's symmetric form."""
     if is_bipartite(lists):
         return 1.0
     scale = diags_array(degrees**-0.5)

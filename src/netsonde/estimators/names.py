@@ -9,7 +9,7 @@ class Kind(NamedTuple):
     """A statistic. Unless it is of pairs, the function of its name in `statistics` computes it."""
 
     of: str
-    """What it is computed from: `nodes`, `ties` and nodes, `pairs` or `subgraphs`."""
+    """What it is computed from: `nodes`, `edges` and nodes, `pairs` or `subgraphs`."""
     reads: str
     """What must have been read of the lists: their `LENGTHS` and some entries, or `WHOLE_LISTS`."""
     options: str = ""
@@ -28,13 +28,13 @@ STATISTICS = {
     "degree_distribution": Kind("nodes", LENGTHS, _ROWS),
     "degree_ccdf": Kind("nodes", LENGTHS, _ROWS),
     "num_nodes": Kind("nodes", WHOLE_LISTS, is_count=True),
-    "num_edges": Kind("ties", WHOLE_LISTS, is_count=True),
-    "clustering": Kind("ties", WHOLE_LISTS),
-    "transitivity": Kind("ties", WHOLE_LISTS),
+    "num_edges": Kind("edges", WHOLE_LISTS, is_count=True),
+    "clustering": Kind("edges", WHOLE_LISTS),
+    "transitivity": Kind("edges", WHOLE_LISTS),
     "reciprocity": Kind("nodes", WHOLE_LISTS),
     "mean": Kind("nodes", LENGTHS, "attribute", needs_attribute=True),
     "distribution": Kind("nodes", LENGTHS, f"attribute {_ROWS}", needs_attribute=True),
-    "assortativity": Kind("ties", LENGTHS, "attribute numeric"),
+    "assortativity": Kind("edges", LENGTHS, "attribute numeric"),
     "distance": Kind("pairs", WHOLE_LISTS, _ROWS, searches=True),
     "mean_distance": Kind("pairs", WHOLE_LISTS, searches=True),
     "effective_diameter": Kind("pairs", WHOLE_LISTS, searches=True),

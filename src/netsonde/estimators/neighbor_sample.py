@@ -16,7 +16,10 @@ from netsonde.pages import codes
 
 
 class NeighborSample(CrawlSample):
-    """Neighbours count too, if the pages told all that the question asks of them."""
+    """A sample of the nodes visited and of those seen on their pages.
+
+    Neighbours count too, if the pages told all that the question asks of them.
+    """
 
     by_observation = True
 
@@ -28,7 +31,7 @@ class NeighborSample(CrawlSample):
             design.capabilities(crawl.view)["looks_up"]
         )
         neighbors = not question.needs_attributes or (told and question.attributes is None)
-        rules = question.needs_ties, crawl.profiles and question.needs_attributes
+        rules = question.needs_edges, crawl.profiles and question.needs_attributes
         seen = design.observations(self.visits, neighbors, *rules)
         if neighbors and question.needs_attributes:
             used = np.isin(np.arange(self.known.count), seen.seen_nodes)
@@ -57,22 +60,24 @@ class NeighborSample(CrawlSample):
             pool=(pool, seen.pooled),
             calibration=(seen.strata, seen.post_strata.influences),
         )
-        self._ties = ties = seen.ties if question.needs_ties else None
-        if ties is not None and question.pairs and self.known.directed:
+        self._edges = edges = seen.edges if question.needs_edges else None
+        if edges is not None and question.pairs and self.known.directed:
             read = pages.nodes["status"] == codes.EXPLORED
-            if not (read[ties["source"]] & read[ties["target"]]).all():
+            if not (read[edges["source"]] & read[edges["target"]]).all():
                 raise InputError(
                     "This crawl read only parts of lists, which do not tell which ties are "
                     f"mutual. Run {question.advice}"
                 )
-            ties["weight"] /= self.known.arcs(ties["source"], ties["target"])
+            edges["weight"] /= self.known.arcs(edges["source"], edges["target"])
 
     def pairs_drawn(self) -> Pairs | None:
-        return None if self._ties is None else self._sampled_pairs
+        return None if self._edges is None else self._sampled_pairs
 
     @cached_property
     def _sampled_pairs(self) -> Pairs:
-        ties = self._ties
-        assert ties is not None
-        seen = Observations(ties["batch"].copy(), weights=ties["weight"].copy())
-        return Pairs(ties["source"], ties["target"], Weighted(seen, len(ties), self.visits.sizes))
+        edges = self._edges
+        assert edges is not None
+        seen = Observations(edges["batch"].copy(), weights=edges["weight"].copy())
+        return Pairs(
+            edges["source"], edges["target"], Weighted(seen, len(edges), self.visits.sizes)
+        )

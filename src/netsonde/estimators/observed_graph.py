@@ -19,7 +19,10 @@ ONE_LIST = "A crawl of only the {0} lists gives attributes and degree='{0}' alon
 
 
 class ObservedGraph:
-    """Everything goes by a node's index in the crawl. A list that was not read whole is empty."""
+    """The part of a network that a crawl has read.
+
+    Everything goes by a node's index in the crawl. A list that was not read whole is empty.
+    """
 
     def __init__(self, view: CrawlView, design: Design | None = None) -> None:
         """With a design that takes lengths on trust, the nodes it has them of are readable too."""
@@ -33,14 +36,14 @@ class ObservedGraph:
 
     @cached_property
     def lists(self) -> Lists:
-        """Out-list and in-list joined, so a mutual tie is there twice."""
+        """Out-list and in-list joined, so a mutual edge is there twice."""
         sizes = self._nodes["size"] * (self._nodes["status"] == codes.EXPLORED)
         return Lists(self._nodes["start"].copy(), sizes, self.view.pages.slots, self.count)
 
     @cached_property
     def neighbors(self) -> Lists:
         """Each neighbour once, whatever the direction."""
-        self.need_both_lists()
+        self.require_both_lists()
         return self.lists.distinct() if self.directed else self.lists
 
     @cached_property
@@ -57,19 +60,19 @@ class ObservedGraph:
                 else stated[:, SIDES.index(which)]
             )
         if which == "total" or not self.directed:
-            self.need_both_lists()
+            self.require_both_lists()
             return self.lists.sizes.astype(np.int64)
         if SIDES.index(which) not in self.view.sides:
             raise InputError(f"This crawl did not read the {which} lists.")
         sizes = self.view.pages.lists["size"][self._nodes["lists"] + SIDES.index(which)]
         return np.asarray(sizes.astype(np.int64) * self.readable)
 
-    def need_both_lists(self) -> None:
+    def require_both_lists(self) -> None:
         if not self.has_both_lists:
             raise InputError(ONE_LIST.format(SIDES[self.view.sides[0]]))
 
     def arcs(self, firsts: Array, seconds: Array) -> Array:
-        """How many arcs join each pair of neighbours: two if the tie is mutual."""
+        """How many arcs join each pair of neighbours: two if the edge is mutual."""
         return np.maximum(times_listed(self.lists, firsts, seconds), 1)
 
     def common_neighbors(self, firsts: Array, seconds: Array) -> Array:

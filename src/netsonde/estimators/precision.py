@@ -10,7 +10,7 @@ from netsonde.estimators.result import Estimate
 
 
 def parse_precision(name: str, given: object) -> float:
-    """`0.05` or `"5%"`."""
+    """A share, from `0.05` or `"5%"`."""
     if isinstance(given, str):
         try:
             given = float(given.strip().removesuffix("%")) / (100 if "%" in given else 1)
@@ -37,7 +37,9 @@ def precision_of(result: Estimate) -> float:
 
 
 class Until:
-    """An interval that is narrow by chance is also the likeliest to miss.
+    """The sequential stopping rule.
+
+    An interval that is narrow by chance is also the likeliest to miss.
 
     So the earlier looks must agree: shrunk to the present number of calls, each of the last few
     must be narrow enough too.

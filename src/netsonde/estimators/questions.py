@@ -116,8 +116,8 @@ class Question:
         return any(part is not None for part in (self.attribute, self.where, self.by))
 
     @property
-    def needs_ties(self) -> bool:
-        return self.kind.of == "ties" or self.pairs == "one_hop"
+    def needs_edges(self) -> bool:
+        return self.kind.of == "edges" or self.pairs == "one_hop"
 
     @property
     def of_single_nodes(self) -> bool:
@@ -127,7 +127,7 @@ class Question:
         """Whether it needs no more of a node's lists than how long they are, and some entries."""
         if self.pairs in ("all", "two_hop"):
             return self.pairs == "all" and self.kind.has_baseline
-        # A mutual tie is one pair, and only a whole list tells if a tie is mutual.
+        # A mutual edge is one pair, and only a whole list tells if an edge is mutual.
         return self.kind.reads == LENGTHS and not (self.pairs and directed)
 
     def needs(self, directed: bool) -> Needs:

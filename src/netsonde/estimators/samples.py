@@ -13,7 +13,7 @@ from netsonde.pages.buffer import Array
 
 
 class Pairs(NamedTuple):
-    """The order of a pair's ends means nothing."""
+    """Weighted, unordered pairs of nodes."""
 
     firsts: Array
     seconds: Array
@@ -43,21 +43,24 @@ class Measure:
 
 
 class Sample(ABC):
-    """Totals over its nodes and over its ties share one constant, a tie counting at both ends."""
+    """Weighted nodes, edges and pairs.
+
+    Totals over its nodes and over its edges share one constant, an edge counting at both ends.
+    """
 
     known: ObservedGraph
     by_observation = False
-    """Whether its ties are arcs from first to second, and it has no other pairs than those."""
+    """Whether its edges are arcs from first to second, and it has no other pairs than those."""
 
     @abstractmethod
     def nodes(self) -> Weighted: ...
 
     @abstractmethod
-    def ties(self) -> Pairs:
+    def edges(self) -> Pairs:
         """Neighbours that are both readable, whatever the direction."""
 
     def pairs_drawn(self) -> Pairs | None:
-        """Those whose ends need not be among its nodes."""
+        """The pairs that were drawn, whose ends need not be among its nodes."""
         return None
 
     def subgraphs(self, size: int, members: Array | None) -> tuple[Weighted, list[int] | None]:

@@ -64,7 +64,10 @@ class Subject:
 
     @property
     def numeric(self) -> bool:
-        """Whole numbers are as often codes as amounts, so only floats pass for numbers unasked."""
+        """Whether the attribute is taken for an amount.
+
+        Whole numbers are as often codes as amounts, so only floats pass for numbers unasked.
+        """
         if self.question.numeric is not None or self.question.attribute is None:
             return bool(self.question.numeric)
         return self.column.dtype.is_float()
@@ -77,8 +80,8 @@ class Subject:
 
     @cached_property
     def triangles(self) -> Array:
-        """For each tie, how many triangles it is in."""
-        return self.known.common_neighbors(*self.sample.ties()[:2])
+        """For each edge, how many triangles it is in."""
+        return self.known.common_neighbors(*self.sample.edges()[:2])
 
     @cached_property
     def constant(self) -> Linearized:
@@ -130,9 +133,9 @@ def num_nodes(subject: Subject, members: Array | None) -> Quantity:
 
 
 def num_edges(subject: Subject, members: Array | None) -> Quantity:
-    ties = subject.sample.ties()
-    arcs = subject.known.arcs(*ties[:2]) if subject.known.directed else np.ones(len(ties.firsts))
-    return _counted(subject, ties.among(members), arcs / 2)
+    edges = subject.sample.edges()
+    arcs = subject.known.arcs(*edges[:2]) if subject.known.directed else np.ones(len(edges.firsts))
+    return _counted(subject, edges.among(members), arcs / 2)
 
 
 def reciprocity(subject: Subject, members: Array | None) -> Quantity:
@@ -145,10 +148,10 @@ def reciprocity(subject: Subject, members: Array | None) -> Quantity:
 def clustering(subject: Subject, members: Array | None) -> Quantity:
     """The mean over nodes of the share of their pairs of neighbours that are neighbours too."""
     degrees = subject.known.neighbors.sizes.astype(float)
-    by_ties = _closure(subject, members, 1 / np.maximum(degrees, 1))
+    by_edges = _closure(subject, members, 1 / np.maximum(degrees, 1))
     linked = subject.nodes(members).mean(degrees > 0)
     return (
-        replace(by_ties, figure=by_ties.figure * linked.figure) if linked.figure.value else linked
+        replace(by_edges, figure=by_edges.figure * linked.figure) if linked.figure.value else linked
     )
 
 
@@ -158,25 +161,25 @@ def transitivity(subject: Subject, members: Array | None) -> Quantity:
 
 
 def _closure(subject: Subject, members: Array | None, weights: Array) -> Quantity:
-    """A tie's triangles over its end's other neighbours, averaged with those weights by end."""
-    firsts, seconds, ties = subject.sample.ties()
+    """An edge's triangles over its end's other neighbours, averaged with those weights by end."""
+    firsts, seconds, edges = subject.sample.edges()
     weights = weights if members is None else weights * members
     per_triangle = weights / np.maximum(subject.known.neighbors.sizes - 1.0, 1)
     both = weights.take(firsts) + weights.take(seconds)
     closed = subject.triangles * (per_triangle.take(firsts) + per_triangle.take(seconds))
-    return ties.times(both).mean(np.nan_to_num(closed / both), share=True)
+    return edges.times(both).mean(np.nan_to_num(closed / both), share=True)
 
 
 def assortativity(subject: Subject, members: Array | None) -> Quantity:
     """Newman's coefficient, over arcs from source to target."""
     question, known = subject.question, subject.known
-    firsts, seconds, _ = pairs = subject.sample.ties()
-    ties = pairs.among(members)
-    ways = [(firsts, seconds, ties), (seconds, firsts, ties)]
+    firsts, seconds, _ = pairs = subject.sample.edges()
+    edges = pairs.among(members)
+    ways = [(firsts, seconds, edges), (seconds, firsts, edges)]
     if known.directed and subject.sample.by_observation:
         ways = ways[:1]
     elif known.directed:
-        ways = [(u, v, ties.times(times_listed(known.out_lists, u, v))) for u, v, _ in ways]
+        ways = [(u, v, edges.times(times_listed(known.out_lists, u, v))) for u, v, _ in ways]
     weight = reduce(add, (weighted.total() for _, _, weighted in ways))
 
     def average(total: Callable[[Array, Array, Weighted], Linearized]) -> Linearized:
@@ -201,7 +204,7 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
         sources = average(lambda u, v, w: by_label(u, w))
         chance = (sources * average(lambda u, v, w: by_label(v, w))).sum()
         spread = same.value * (1 - same.value) / (1 - chance.value) ** 2
-        return Quantity((same - chance) / (1 - chance), spread, ties.size, (-1, 1))
+        return Quantity((same - chance) / (1 - chance), spread, edges.size, (-1, 1))
     # Centred first, since large values such as dates would cancel.
     x = at_source - average(lambda u, v, w: w.total(at_source[u])).value
     y = at_target - average(lambda u, v, w: w.total(at_target[v])).value
@@ -209,7 +212,7 @@ def assortativity(subject: Subject, members: Array | None) -> Quantity:
         lambda u, v, w: w.total(y[v] ** 2)
     )
     correlation = average(lambda u, v, w: w.total(x[u] * y[v])) / squares**0.5
-    return Quantity(correlation, (1 - correlation.value**2) ** 2, ties.size, (-1, 1))
+    return Quantity(correlation, (1 - correlation.value**2) ** 2, edges.size, (-1, 1))
 
 
 def motifs(subject: Subject, members: Array | None) -> Finding:

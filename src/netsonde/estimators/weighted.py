@@ -16,7 +16,7 @@ _ONES = np.empty(0)
 
 
 class Observations(NamedTuple):
-    """By observation. All but `batches` may stay empty."""
+    """Arrays with one entry for each observation. All but `batches` may stay empty."""
 
     batches: Array
     units: Array = np.empty(0, np.uint32)
@@ -75,7 +75,10 @@ class Weighted:
         return present, totals
 
     def mean(self, values: Array, share: bool = False) -> Quantity:
-        """With `share`, the values are known to lie between 0 and 1."""
+        """The weighted mean, as a ratio of totals.
+
+        With `share`, the values are known to lie between 0 and 1.
+        """
         # Measured from one of themselves, large values such as dates do not cancel.
         origin = float(values.max(initial=0)) if values.min(initial=1e6) >= 1e6 else 0
         moments, squares = self._moments(values, origin)
@@ -187,7 +190,7 @@ def in_one_batch(weights: Array) -> Weighted:
 
 
 def _as(array: Array, kind: type) -> Array:
-    """Numba compiles anew for each type and layout."""
+    """The array in one type and layout, since Numba compiles anew for each."""
     return np.require(array, kind, ["C", "W"])
 
 
@@ -222,7 +225,10 @@ def _add_moments(
 def _add_by_label(
     seen: Observations, factors: Array, labels: Array, rows: Array, sums: Array
 ) -> float:
-    """A label gets its row of `sums` when it is first met. Row 0 is nobody's."""
+    """Sum the weights by label and batch.
+
+    A label gets its row of `sums` when it is first met. Row 0 is nobody's.
+    """
     squares, used = 0.0, 0
     for place in range(np.uint64(len(seen.batches))):
         unit, weight = _unit_and_weight(seen, factors, np.uint64(place))

@@ -52,7 +52,10 @@ def as_graph(obj: object, *, directed: bool | None = None, weight: Column | None
 
 
 def networkx_listing(graph: Any) -> Listing:
-    """In the order of `graph.edges`, but without a tuple for each, which takes most of the time."""
+    """The edges of a NetworkX graph.
+
+    In the order of `graph.edges`, but without a tuple for each, which takes most of the time.
+    """
     row_of, lists = {node: row for row, node in enumerate(graph)}, dict(graph.adjacency())
     if graph.is_multigraph():  # a filtered view's length counts neighbours that it does not list
         lists = {node: dict(each.items()) for node, each in lists.items()}
@@ -154,7 +157,10 @@ def _sparse_listing(matrix: Any) -> Listing:
 
 
 def _is_adjacency(table: Any) -> bool:
-    """Rows and columns have the same labels, and not just the positions that pandas gives both."""
+    """Whether a table is an adjacency matrix.
+
+    Rows and columns have the same labels, and not just the positions that pandas gives both.
+    """
     if (
         len(table) < 2
         or len(table) != len(table.columns)

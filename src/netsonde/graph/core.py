@@ -159,7 +159,10 @@ class Graph:
 
 
 def _ones(count: int) -> pl.Series:
-    """Small tables share one column of ones, which saves a third of the time to make them."""
+    """A column of ones.
+
+    Small tables share one column of ones, which saves a third of the time to make them.
+    """
     return _many_ones().slice(0, count) if count <= _SHARED_ONES else pl.Series(np.ones(count))
 
 

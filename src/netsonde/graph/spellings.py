@@ -16,7 +16,10 @@ _NOT_ASCII = r"[^\x00-\x7f]"
 
 
 def refuse_spoilt(ids: pl.Series, place: Place) -> None:
-    """Many different ids become the same one that way, which would look like a hub."""
+    """Refuse ids that a spreadsheet has rounded or replaced.
+
+    Many different ids become the same one that way, which would look like a hub.
+    """
     if ids.dtype != pl.String or not ids.str.contains_any(["#", "E+"]).any():
         return
     spoilt = ids.is_in(SHEET_ERRORS)
@@ -43,7 +46,10 @@ def may_differ_unseen(ids: pl.Series) -> bool:
 
 
 def is_pointed(ids: pl.Series) -> bool:
-    """pandas writes a column of whole numbers that ever had a gap as floats."""
+    """Whether whole numbers are written with `.0`.
+
+    pandas writes a column of whole numbers that ever had a gap as floats.
+    """
     return ids.dtype == pl.String and len(ids) > 0 and ids.str.ends_with(".0").all()
 
 

@@ -57,7 +57,7 @@ def describe(graph: object) -> Summary:
 
 
 def component_labels(count: int, sources: NDArray[Any], targets: NDArray[Any]) -> NDArray[np.int32]:
-    """By node, counted from zero. Direction is ignored."""
+    """By node: its weakly connected component, counted from zero."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -66,13 +66,16 @@ def component_labels(count: int, sources: NDArray[Any], targets: NDArray[Any]) -
 
 
 def largest_component(graph: Graph) -> NDArray[np.bool_]:
-    """By node: whether it is in it."""
+    """By node: whether it is in the largest component."""
     labels = component_labels(graph.num_nodes, graph.sources, graph.targets)
     return np.asarray(labels == np.bincount(labels).argmax())
 
 
 def is_bipartite(matrix: Any) -> bool:
-    """Of a SciPy matrix. Two copies of a component, joined crosswise, stay apart just if it is."""
+    """Whether the graph of a SciPy matrix is bipartite.
+
+    Of a SciPy matrix. Two copies of a component, joined crosswise, stay apart just if it is.
+    """
     from scipy.sparse import block_array
     from scipy.sparse.csgraph import connected_components
 

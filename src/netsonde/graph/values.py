@@ -78,7 +78,7 @@ def columns_of(records: Sequence[Mapping[Any, Any]]) -> list[pl.Series]:
 
 
 def is_missing(value: object) -> bool:
-    """pandas marks a missing value in several ways."""
+    """Whether a value is missing, in any of the ways that pandas marks it."""
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return True
     return isinstance(value, float | str) and (value != value or value == "")
@@ -132,7 +132,9 @@ def parse_numbers(text: pl.Series, amounts: bool = False) -> pl.Series:
 
 
 def _ungrouped(text: pl.Series, amounts: bool) -> pl.Series:
-    """Without marks for thousands, where some cell has the other mark for its decimals.
+    """The cells without marks for thousands.
+
+    Without marks for thousands, where some cell has the other mark for its decimals.
 
     Two marks in one cell tell as much, but only of `amounts`: 100,200,300 could be a list.
     """

@@ -25,7 +25,10 @@ def refuse_unnamed_weights(graph: Graph) -> None:
 
 
 def _holds_numbers(column: pl.Series) -> bool:
-    """Most cells suffice, since one like "<5" makes text of a whole column."""
+    """Whether a column is of numbers.
+
+    Most cells suffice, since one like "<5" makes text of a whole column.
+    """
     cells = column.drop_nulls().head(_CELLS_READ).to_list()
     numbers = sum(bool(_NUMBER.fullmatch(str(cell))) for cell in cells)
     return 2 * numbers > len(cells) or (column.dtype.is_numeric() and bool(cells))

@@ -125,7 +125,10 @@ def write_graph(graph: Graph, path: str | os.PathLike[str]) -> list[Path]:
 
 
 def _is_renewed_by(old: Path, table: pl.DataFrame) -> bool:
-    """People add their own columns to an exported table, and then export again."""
+    """Whether writing the table loses no column of the old file.
+
+    People add their own columns to an exported table, and then export again.
+    """
     try:
         return set(read_table(old, pl.Series(dtype=pl.String))[0].columns) <= set(table.columns)
     except InputError:

@@ -30,10 +30,10 @@ def record(kind: np.dtype[np.void], **values: object) -> Record:
     return row
 
 
-# `lean` is a strategy's hint of how far along the next page, from 0 to 1, its next node will be.
+# `next_choice` is a hint for prefetching: how far along the next page, from 0 to 1, a walk goes.
 COUNTERS = fields(
     u8="random",
-    f8="lean",
+    f8="next_choice",
     i8="""
         max_calls max_explored max_list page_size lookup_batch first_side last_side
         nodes finalized explored edges slots lists calls steps groups finalized_groups
@@ -72,7 +72,10 @@ class Capacity(NamedTuple):
 
 
 class Pages(NamedTuple):
-    """The counters say how much of each array is in use. Nodes and lists start as zeros."""
+    """All that a crawl has paid for.
+
+    The counters say how much of each array is in use. Nodes and lists start as zeros.
+    """
 
     counters: Record
     buffer: PageBuffer

@@ -35,7 +35,7 @@ MARK_STARTS = 1 << 16
 
 
 class PageBuffer(NamedTuple):
-    """Arrays that do not apply to a source stay empty."""
+    """The replies that are ready. Arrays that do not apply to a source stay empty."""
 
     neighbors: Array = np.empty(0, np.uint32)
     """For each entry of a list or a reply, the node's key."""

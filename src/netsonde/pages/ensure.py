@@ -1,9 +1,9 @@
 """The functions by which a strategy makes sure of a page, a list or a degree.
 
-A `ensure_` function returns True when what was asked for is at hand, paying for it if it must. On
+An `ensure_` function returns True when what was asked for is at hand, paying for it if it must. On
 False the kernel returns at once, and is run again when the driver has dealt with the cause. So a
-kernel keeps its place in its state arrays, and draws no random number between that place and a
-need.
+kernel keeps its place in its state arrays, and draws no random number between that place and
+such a call.
 """
 
 import numpy as np

@@ -77,7 +77,10 @@ def file_page(pages: Pages, node: int, side: int, total: int, status: int, last:
 
 @inline
 def _known_to_be_too_long(pages: Pages, node: int, side: int, total: int) -> bool:
-    """A profile's count may exceed its list, but not twofold."""
+    """Whether the counts show that a list exceeds `max_list`.
+
+    A profile's count may exceed its list, but not twofold.
+    """
     counted = pages.nodes[node].known & codes.COUNTED
     least = total if total >= 0 or not counted else np.int64(pages.counts[node, side]) // 2
     return bool(pages.counters.whole_lists_only and least > pages.counters.max_list)

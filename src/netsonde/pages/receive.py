@@ -23,8 +23,10 @@ def fetch_page(pages: Pages, node: int, side: int, number: int) -> bool:
         start, stop, total, status, last = simulated_page(
             counters, pages.buffer, pages.keys[node], side, number
         )
-        if stop > start and counters.lean:
-            warm_lists(pages, pages.buffer.neighbors[start + int(counters.lean * (stop - start))])
+        if stop > start and counters.next_choice:
+            warm_lists(
+                pages, pages.buffer.neighbors[start + int(counters.next_choice * (stop - start))]
+            )
     else:
         reply = pages.buffer.replies[counters.calls]
         start, stop, total, status, last = (
@@ -146,7 +148,10 @@ def may_call(pages: Pages, kind: int, node: int, side: int, number: int, size: i
 
 @inline
 def _is_next_in_log(pages: Pages, kind: int, node: int, side: int, number: int, size: int) -> bool:
-    """A stored reply to another request means that the strategy has left its stored path."""
+    """Whether the next stored reply answers this request.
+
+    A stored reply to another request means that the strategy has left its stored path.
+    """
     counters, buffer = pages.counters, pages.buffer
     if counters.calls >= len(buffer.replies):
         return False
@@ -193,7 +198,10 @@ def simulated_page(
 def page_within(
     counters: Record, buffer: PageBuffer, row: int, start: int, length: int, number: int
 ) -> tuple[int, int, int, int, bool]:
-    """The same, of a list that is not refused. `row` decides which of its pages are short."""
+    """As `simulated_page`, of a list that is not refused.
+
+    The same, of a list that is not refused. `row` decides which of its pages are short.
+    """
     if len(buffer.page_marks):
         marks = buffer.page_marks[int(splitmix64(np.uint64(row)) % np.uint64(MARK_STARTS)) :]
         mark = min(number, len(marks) - 2)

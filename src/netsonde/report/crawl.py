@@ -137,7 +137,10 @@ def _estimates(crawl: Crawl, degrees: Estimate) -> Section:
 
 
 def _attributes(crawl: Crawl, joined: object) -> list[Section]:
-    """Those with few values, coded ones first. A value that few nodes have could name them."""
+    """The attributes that the report shows.
+
+    Those with few values, coded ones first. A value that few nodes have could name them.
+    """
     question = Question("mean_degree", attributes=joined)
     known = ObservedGraph(crawl.view, crawl.design)
     table, own, sections = Columns(known, question).table.drop("id"), known.table, []

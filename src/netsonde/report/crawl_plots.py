@@ -51,7 +51,10 @@ def convergence(spent: Array, unit: str, table: pl.DataFrame) -> Any:
 
 
 def sample(crawl: Crawl) -> tuple[Any, int]:
-    """Also gives how many nodes it shows. Of each list, only the first few new ones are drawn."""
+    """Draw the sample.
+
+    Also gives how many nodes it shows. Of each list, only the first few new ones are drawn.
+    """
     import networkx as nx
     from matplotlib.collections import LineCollection
 

@@ -62,7 +62,7 @@ def picture(
 
 
 def logarithmic(axes: Any, which: str) -> None:
-    """With plain numbers for ticks, since Matplotlib's own are formulas."""
+    """Make an axis logarithmic, with plain numbers for ticks in place of formulas."""
     from matplotlib.ticker import LogFormatter, NullFormatter, StrMethodFormatter
 
     getattr(axes, f"set_{which}scale")("log")
@@ -73,7 +73,10 @@ def logarithmic(axes: Any, which: str) -> None:
 
 
 def look(number: int, label: str) -> dict[str, Any]:
-    """Lines differ in their marks too, for those who cannot tell the colours apart."""
+    """The colour and the mark of a line.
+
+    Lines differ in their marks too, for those who cannot tell the colours apart.
+    """
     color = "black" if number == 10 else f"C{number % 10}"
     # Matplotlib leaves a label that starts with an underscore out of the legend.
     return {"color": color, "marker": _MARKERS[number % len(_MARKERS)], "label": f" {label}"}

@@ -15,7 +15,7 @@ from netsonde.sources.schema import Schema, typed_column, unlisted
 
 
 class Accounts:
-    """Nodes go by keys, which count up from zero in the order they were first named."""
+    """The accounts by key. Keys count up from zero in the order they were first named."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema, self.unlisted = schema, unlisted(schema)
@@ -92,7 +92,7 @@ class Accounts:
         return news
 
     def attributes(self, key: int) -> dict[str, Any]:
-        """As the source gave them."""
+        """A node's attributes, as the source gave them."""
         values = self._descriptions.get(key)
         withheld = [n for n, other in self._needs.items() if n in values and other not in values]
         return {n: v for n, v in values.items() if n not in withheld} if withheld else values

@@ -74,7 +74,7 @@ def ordered(graph: Graph, order: str, rng: np.random.Generator) -> Adjacency:
 
 
 def _frozen(ends: Array) -> Array:
-    """Numba compiles anew for each array layout, and for read-only arrays: always give it one."""
+    """The array as read-only and contiguous, since Numba compiles anew for each layout."""
     view = np.ascontiguousarray(ends, np.int32).view(np.uint32)
     view.flags.writeable = False
     return view

@@ -90,7 +90,7 @@ class Connection(ABC):
 
     @property
     def spent(self) -> Spent:
-        """Only a live connection counts."""
+        """The time and the failures so far. Only a live connection counts them."""
         return Spent()
 
     @abstractmethod

@@ -43,7 +43,10 @@ def digest(node: Hashable) -> str:
 
 
 class Entry(NamedTuple):
-    """Nodes go by keys, which count up from zero in the order of `new_ids`."""
+    """One call and its reply.
+
+    Nodes go by keys, which count up from zero in the order of `new_ids`.
+    """
 
     kind: int
     node: int
@@ -68,7 +71,7 @@ class Entry(NamedTuple):
     """The digests of the accounts that this reply was the first to show as opted out."""
 
     def encoded(self) -> "Entry":
-        """With JSON in the fields that hold Python values."""
+        """The entry with JSON in the fields that hold Python values."""
         cursor = self.next_cursor
         kinds = set(map(type, self.new_ids))
         if GroupId in kinds:

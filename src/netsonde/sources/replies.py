@@ -40,7 +40,7 @@ class CheckedPage:
     """How many entries the page had, a self-loop and those that opted out included."""
 
     def add_anonyms(self, anonyms: list[Anonym]) -> None:
-        """Put them at the end of the page."""
+        """Add stand-ins for those who opted out, at the end of the page."""
         self.neighbors += anonyms
         if self.weights is not None:
             self.weights = np.append(self.weights, np.ones(len(anonyms)))
@@ -51,7 +51,10 @@ class CheckedPage:
 def checked(
     request: Request, page: Page, twins: Mapping[Any, Any], opted_out_among: OptOuts
 ) -> CheckedPage:
-    """One server may show an account that another has shown to have opted out."""
+    """The page in its standard form, without those who opted out.
+
+    One server may show an account that another has shown to have opted out.
+    """
     try:
         of_groups = request.which == "groups"
         reply = _standard(request, page, {} if of_groups else twins, opted_out_among)
@@ -61,7 +64,10 @@ def checked(
 
 
 def _of_affiliations(request: Request, reply: CheckedPage) -> CheckedPage:
-    """Of all that such a page says beside its list, only the members' attributes are kept."""
+    """A checked page of groups or members.
+
+    Of all that such a page says beside its list, only the members' attributes are kept.
+    """
     if request.which == "groups":
         reply.neighbors, reply.attributes = list(map(GroupId, reply.neighbors)), {}
     described = [node for node in reply.neighbors if node in reply.attributes]
@@ -151,7 +157,7 @@ def _by_id(name: str, values: Iterable[Any] | None, nodes: list[Any]) -> dict[An
 
 
 def _counts(degree: Any) -> tuple[int, int] | None:
-    """None if a count is negative, which says that it is hidden."""
+    """A node's counts, or None if one is negative, which says that it is hidden."""
     out, inward = degree if isinstance(degree, tuple | list | np.ndarray) else (degree, 0)
     if type(out) is type(inward) is int and 0 <= out | inward <= _MOST_COUNT:
         return out, inward

@@ -287,7 +287,7 @@ class ResponseLog(Session):
         return typed_row(self.accounts.attributes(key), self.accounts.schema)
 
     def attributes_of(self, node: Hashable) -> dict[str, Any]:
-        """As the source gave them."""
+        """A node's attributes, as the source gave them."""
         key = self.accounts.keys.get(node)
         return {} if key is None else self.accounts.attributes(key)
 

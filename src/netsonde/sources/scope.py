@@ -33,7 +33,7 @@ class WatchedRow(dict[str, Any]):
         return self.get(name) is not None
 
     def get(self, name: str, default: Any = None) -> Any:
-        """A missing value gives the default too."""
+        """A value, or the default if it is absent or missing."""
         self.read.add(name)
         return default if (value := super().get(name)) is None else value
 
@@ -78,7 +78,10 @@ class Scope:
         return self.verdicts(nodes).fill_null(False).to_numpy()
 
     def verdicts(self, nodes: pl.DataFrame) -> pl.Series:
-        """Null where a missing value leaves it open, or the node has no id."""
+        """By row: whether it passes.
+
+        Null where a missing value leaves it open, or the node has no id.
+        """
         for column in self.columns or ():
             checks.one_of("attribute", column, nodes.columns)
         if self.expression is None:
@@ -120,7 +123,10 @@ def _ids(given: Any, name: str) -> set[str]:
 
 
 def _is_dict(within: object) -> TypeGuard[Mapping[str, Any]]:
-    """NetworkX's `G.nodes` is a mapping too, and means its ids."""
+    """Whether the filter maps attributes to values.
+
+    NetworkX's `G.nodes` is a mapping too, and means its ids.
+    """
     return isinstance(within, Mapping) and not isinstance(within, Set)
 
 

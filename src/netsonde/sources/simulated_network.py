@@ -34,7 +34,10 @@ class SimulatedNetwork(Source):
         self.directed, self.has_groups = self.graph.directed, self.groups is not None
 
     def _rng(self, purpose: int) -> np.random.Generator:
-        """One stream for each imperfection, so that turning one on leaves the others alone."""
+        """The random stream of one imperfection.
+
+        One stream for each imperfection, so that turning one on leaves the others alone.
+        """
         return np.random.default_rng([self.seed, purpose])
 
     @cached_property

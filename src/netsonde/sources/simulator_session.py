@@ -120,7 +120,7 @@ class SimulatorSession(Session):
         return find_id(self._graph.nodes["id"], node) is not None
 
     def free_starts(self, count: int) -> Array:
-        """Drawn among the nodes that a crawl can get away from, if there are any."""
+        """Random starts among the nodes that a crawl can get away from, if there are any."""
         rng, sides = self._config.rng, self._config.sides
 
         lists = self._source.lists

@@ -27,7 +27,7 @@ class Verdicts:
             check_before_crawling(scope.expression, dtypes(accounts.schema), "within")
 
     def of(self, keys: list[int]) -> list[bool | None]:
-        """None where the filter reads an attribute that has not come yet."""
+        """A node's verdict, or None if the filter reads an attribute that has not come yet."""
         self._judge([key for key in keys if key not in self._by_key], self._accounts.unlisted)
         return list(map(self._by_key.get, keys))
 

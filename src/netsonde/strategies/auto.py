@@ -12,6 +12,7 @@ import numpy as np
 
 from netsonde import checks
 from netsonde.compiled import helper, inline, int64, kernel
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages import codes
 from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
@@ -22,7 +23,6 @@ from netsonde.pages.rng import uniform
 from netsonde.sources.base import Source
 from netsonde.strategies.aims import AIMS, Coefficients
 from netsonde.strategies.base import Compiled
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 
 _REVIEW_GROWTH = 1.2
 

@@ -26,7 +26,7 @@ class _State(NamedTuple):
 @kernel
 def _search(pages: Pages, state: _State) -> None:
     place, stack = state.place, state.stack
-    pages.counters.lean = 0.9999
+    pages.counters.next_choice = 0.9999
     while ensure_step(pages, place.target):
         visit(pages, place.target, 0)
         node, frame = pages.nodes[place.target], stack[place.depth]

@@ -12,13 +12,13 @@ import numpy as np
 
 from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages import codes
 from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.buffer import Array
 from netsonde.pages.ensure import ensure_step
 from netsonde.pages.rng import randint, uniform
 from netsonde.strategies.base import Compiled
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.links import edge_rows, noted_links, on_rows, visit_linked, visited
 
 _SPREAD = fields(f8="clock", i8="starts host guest")

@@ -7,13 +7,13 @@ import numpy as np
 
 from netsonde.compiled import inline, int64, kernel
 from netsonde.graph.core import Graph
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages import codes
 from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.buffer import Array
 from netsonde.pages.ensure import ensure_node, ensure_step, expect, visit
 from netsonde.pages.rng import randint, uniform
 from netsonde.strategies.base import Compiled
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.links import among_visited
 
 # `read` and `reached` are places in the queue.

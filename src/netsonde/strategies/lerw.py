@@ -17,7 +17,10 @@ from netsonde.strategies.walking import Walk
 
 @kernel
 def _last_exits(trace: Array, walkers: Array, positions: Array, exits: Array) -> None:
-    """Overwriting a node's exit erases the loop since its last visit. Walkers stand on roots."""
+    """Find the edge by which the walk last left each node.
+
+    Overwriting a node's exit erases the loop since its last visit. Walkers stand on roots.
+    """
     for step in range(len(trace)):
         here, node = positions[walkers[step]], trace[step]
         if here >= 0 and here != node:

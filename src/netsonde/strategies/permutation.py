@@ -10,7 +10,10 @@ from netsonde.pages.buffer import Array
 
 
 class Permutation(NamedTuple):
-    """Holds differences from the order of discovery, so a new node is placed without a write."""
+    """An order of the discovered nodes.
+
+    Holds differences from the order of discovery, so a new node is placed without a write.
+    """
 
     node_shifts: Array
     place_shifts: Array

@@ -12,13 +12,13 @@ from netsonde.backbones.disparity import surprise
 from netsonde.backbones.nc_score import check_weights, z_score
 from netsonde.backbones.polya import log_flat_tail
 from netsonde.compiled import inline, kernel
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages import codes
 from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.buffer import Array
 from netsonde.pages.ensure import edge_weight, ensure_step, visit
 from netsonde.pages.rng import uniform
 from netsonde.strategies.base import Compiled
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 
 _DISPARITY, _POLYA, _NODE_NC = range(3)
 _RESCORING_GROWTH = 1.05
@@ -53,7 +53,10 @@ def _explore(pages: Pages, state: _State) -> None:
 
 @inline
 def _take_in(pages: Pages, state: _State) -> None:
-    """First the strengths, since an edge's score needs all of its explored end's."""
+    """Score the edges that the latest lists showed.
+
+    First the strengths, since an edge's score needs all of its explored end's.
+    """
     counters, place, nodes = pages.counters, state.place, state.nodes
     new = range(place.tallied, counters.edges)
     for edge in new:

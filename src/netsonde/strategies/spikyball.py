@@ -10,6 +10,7 @@ import numpy as np
 from netsonde import checks
 from netsonde.compiled import inline, int64, kernel
 from netsonde.errors import InputError
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages import codes
 from netsonde.pages.arrays import Capacity, Pages, Record, fields, record
 from netsonde.pages.budget import Budget
@@ -18,7 +19,6 @@ from netsonde.pages.ensure import edge_weight, ensure_step, expect, visit
 from netsonde.pages.rng import randint, uniform
 from netsonde.sources.base import Source
 from netsonde.strategies.base import Compiled
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.permutation import Permutation, move, node_at, permutation, place_of
 
 _BALL = fields(f8="share source_power weight_power target_power", i8="taken edges", b1="rekindle")
@@ -55,7 +55,10 @@ def _grow(pages: Pages, state: _State) -> None:
 
 @inline
 def _next_layer(pages: Pages, state: _State) -> None:
-    """The highest log weights, each with Gumbel noise, are a draw without replacement."""
+    """Draw the next layer by the Gumbel top-k method.
+
+    The highest log weights, each with Gumbel noise, are a draw without replacement.
+    """
     counters, ball, strengths, race = pages.counters, state.ball, state.strengths, state.race
     shown = range(ball.edges, counters.edges)
     for edge in shown:

@@ -80,7 +80,7 @@ def aim(pages: Pages, walker: Record, entry: int) -> None:
 def aim_at_random(pages: Pages, walker: Record) -> None:
     counters = pages.counters
     draw = walker.draw if walker.slot >= 0 else uniform(counters)
-    walker.draw = counters.lean = uniform(counters)
+    walker.draw = counters.next_choice = uniform(counters)
     aim(pages, walker, int(draw * pages.nodes[walker.position].size))
 
 

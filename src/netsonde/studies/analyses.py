@@ -58,7 +58,7 @@ class Profile:
 
     @cached_property
     def found_communities(self) -> Array:
-        """By the Louvain method."""
+        """The communities that the Louvain method finds."""
         ends = self.simple.sources.astype(np.uint64), self.simple.targets.astype(np.uint64)
         if not self.simple.num_edges:
             return np.arange(self.graph.num_nodes)
@@ -92,7 +92,7 @@ class Profile:
 
 
 def in_order(sample: Graph, rows: Array) -> tuple[Graph, Array]:
-    """With its nodes in the whole graph's order, so that equal samples get equal scores."""
+    """The sample in the whole graph's order of nodes, so that equal samples score alike."""
     order = np.argsort(rows)
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
@@ -131,7 +131,7 @@ def _mid_ranks(values: Array) -> Array:
 
 
 def mutual_information(first: Array, second: Array) -> float:
-    """Normalised by the mean of the two entropies."""
+    """The mutual information of two labellings, over the mean of their entropies."""
 
     def entropy(labels: Array) -> float:
         shares = np.unique(labels, return_counts=True)[1] / len(labels)

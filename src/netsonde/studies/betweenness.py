@@ -9,7 +9,7 @@ from netsonde.sources.adjacency import adjacency
 
 
 def betweenness(graph: Graph, pivots: Array) -> Array:
-    """Of an undirected graph, up to a constant: only paths from the pivots count."""
+    """Betweenness in an undirected graph up to a constant, from the pivots' paths."""
     lists, count = adjacency(graph), graph.num_nodes
     scores, depths = np.zeros(count), np.empty(count, np.int32)
     steps = np.empty((len(lists.neighbors) // 2 + 1, 2), np.uint32)
@@ -30,7 +30,10 @@ def _accumulate(
     sums: Array,
     scores: Array,
 ) -> None:
-    """`sums` holds each node's number of shortest paths, and its dependency over that number."""
+    """Accumulate the dependencies of the pivots.
+
+    `sums` holds each node's number of shortest paths, and its dependency over that number.
+    """
     one = np.uint64(1)
     for pivot in pivots:
         depths[:], sums[:] = len(depths), 0

@@ -35,7 +35,10 @@ def demo_source(seed: int) -> Simulator:
 
 
 def compare(source: Simulator, seed: int) -> Iterator[Outcome]:
-    """Every method gets the same starts. The graph's ids must be its rows."""
+    """Each method's outcome.
+
+    Every method gets the same starts. The graph's ids must be its rows.
+    """
     truth = degrees(source.graph)
     starts = np.random.default_rng(seed).integers(0, len(truth), RUNS).tolist()
     for method in METHODS:

@@ -69,7 +69,7 @@ class Study:
         return found
 
     def graph(self, name: str, entry: Entry, seed: int) -> Graph | None:
-        """None for a preset's file when no data folder was given."""
+        """A study's graph, or None for a preset's file when no data folder was given."""
         entry = dict(entry)
         graph: Graph
         largest = checks.flag("largest_component", entry.pop("largest_component", False))
@@ -124,7 +124,7 @@ class Study:
 
 
 def load(study: object, data: str | os.PathLike[str] | None) -> Study:
-    """From a dict, a preset's name, or a TOML file."""
+    """A study from a dict, a preset's name, or a TOML file."""
     folder = None if data is None else Path(data).expanduser()
     if folder and not folder.is_dir():
         raise InputError(f"There is no data folder {folder}.")

@@ -52,7 +52,7 @@ def check_folder(folder: Path) -> None:
 
 
 def clear_results(folder: Path) -> None:
-    """Those of another study would look current."""
+    """Delete the result files, since those of another study would look current."""
     for file in _results_in(folder):
         file.unlink()
 

@@ -1,3 +1,3 @@
-"""Kept free of heavy imports, since the command's help loads it."""
+"""The names of topologies and analyses. Free of heavy imports, since the help loads it."""
 
 PRESETS = ("quick", "paper", "pairs")

@@ -67,7 +67,7 @@ class Scores:
 
 
 def _ranks(scores: Array) -> Array:
-    """The highest is first, and tied methods share their mid-rank."""
+    """The ranks, highest first. Tied methods share their mid-rank."""
     return np.asarray(rankdata(-scores, axis=0))
 
 

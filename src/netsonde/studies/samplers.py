@@ -142,12 +142,18 @@ class SamplerStudy:
         return function  # type: ignore[no-any-return]
 
     def _analyses_of(self, topology: str) -> dict[str, str | OwnAnalysis]:
-        """As in the paper, communities are judged only where some were planted."""
+        """The analyses that apply to a topology.
+
+        As in the paper, communities are judged only where some were planted.
+        """
         planted = "community" in self.wholes[topology].graph.nodes.columns
         return {name: a for name, a in self.analyses.items() if planted or a != "communities"}
 
     def tasks(self) -> list[Task]:
-        """Each method is tried here on each API, so that a wrong one stops the study at once."""
+        """The study's tasks.
+
+        Each method is tried here on each API, so that a wrong one stops the study at once.
+        """
         tasks = []
         described = {name: _identity(*method) for name, method in self.methods.items()}
         for topology, whole in self.wholes.items():
@@ -178,7 +184,7 @@ class SamplerStudy:
         return tasks
 
     def _starts(self, whole: Profile, readable: Any) -> list[tuple[int, int]]:
-        """In the largest component. More repeats leave the first ones as they were."""
+        """Starts in the largest component. More repeats leave the first ones as they were."""
         simple = whole.simple
         open_part = simple.with_edges(readable[simple.sources] & readable[simple.targets])
         rows = np.flatnonzero(largest_component(open_part))

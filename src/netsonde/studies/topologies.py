@@ -43,7 +43,10 @@ def _bipartite(nodes: int, degree: int, seed: int) -> Graph:
 
 
 def _lfr(nodes: int, degree: int, seed: int) -> Graph:
-    """Exponents of 2 for degrees and 1 for community sizes; a fifth of the edges join two."""
+    """An LFR benchmark graph.
+
+    Exponents of 2 for degrees and 1 for community sizes; a fifth of the edges join two.
+    """
     most = min(10 * degree, nodes // 5)
     with networkit(seed) as library:
         generator = library.generators.LFRGenerator(nodes)

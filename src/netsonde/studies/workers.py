@@ -62,7 +62,10 @@ def code_of(function: Callable[..., object]) -> str:
 
 
 def send_by_value(function: Callable[..., object]) -> None:
-    """A worker on another machine cannot import a module that is not installed."""
+    """Have a user's module pickled by value.
+
+    A worker on another machine cannot import a module that is not installed.
+    """
     if _is_users(module := sys.modules.get(getattr(function, "__module__", ""))):
         cloudpickle.register_pickle_by_value(module)
 
@@ -119,7 +122,10 @@ def _by_joblib(jobs: list[Job], workers: int) -> Iterator[dict[str, Any]]:
 
 
 def _start_resource_trackers() -> None:
-    """With SIGHUP blocked. They outlive Ctrl-C to clean up after the workers, but not a hang-up."""
+    """Start the resource trackers.
+
+    With SIGHUP blocked. They outlive Ctrl-C to clean up after the workers, but not a hang-up.
+    """
     if sys.platform == "win32":
         return
     from multiprocessing import resource_tracker

@@ -106,7 +106,10 @@ def error_name(error: Exception) -> str:
 
 
 def is_damage(error: Exception) -> bool:
-    """A plain ERROR is a missing table or column, since the statements are fixed."""
+    """Whether an error of SQLite means damage.
+
+    A plain ERROR is a missing table or column, since the statements are fixed.
+    """
     signs = "CORRUPT", "NOTADB", "ERROR", "TOOBIG", "IOERR_READ", "IOERR_CORRUPTFS"
     return isinstance(error, UnicodeDecodeError) or error_name(error).startswith(signs)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from operator import index
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from netsonde.crawl.store import files, validation
 from netsonde.crawl.store.schema import (
@@ -21,6 +21,7 @@ from netsonde.crawl.store.schema import (
     table_rows,
     unpacked_backup,
 )
+from netsonde.crawl.store.settings import Settings
 from netsonde.errors import InputError
 from netsonde.sources.entries import Entry
 
@@ -29,19 +30,19 @@ class Head(NamedTuple):
     """All of a store but its pages."""
 
     format: int
-    settings: dict[str, Any]
+    settings: Settings
     segments: list[Segment]
     has_checked_segments: bool
     least_pages: int
 
 
 def read(path: Path) -> Contents:
-    """Works while a crawl is writing."""
+    """A store's contents, also while a crawl is writing."""
     with _reading(path) as database:
         return contents(database, path)
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> Settings:
     with _reading(path) as database, snapshot(database):
         return read_head(database, path).settings
 
@@ -99,14 +100,15 @@ def contents(database: sqlite3.Connection, path: Path) -> Contents:
         if any(columns[name]):
             columns[name] = tuple([text and text.decode() for text in columns[name]])
     by_pages = rows[-1][COLUMNS.index("seconds") : len(COLUMNS)] if rows else (0.0, 0, 0)
-    settings["spent"] = list(map(max, by_pages, settings.get("spent", by_pages)))
+    seconds, failures, extra_calls = map(max, by_pages, settings.get("spent", by_pages))
+    settings["spent"] = seconds, failures, extra_calls
     entries = Entry(*(columns[name] for name in Entry._fields))  # type: ignore[arg-type]
     trace = (columns[name] for name in ("steps", "walkers", "notes", "fetched_at"))
     return Contents(settings, head.segments, entries, *trace)
 
 
 def check_format(version: int, path: Path) -> None:
-    """A number beyond one byte is damage, and no format."""
+    """Refuse a later format. A number beyond one byte is damage, and no format."""
     if FORMAT < version < 256:
         raise InputError(f"{path} has format {version}, which needs a newer netsonde.")
 
@@ -139,7 +141,7 @@ def read_head(database: sqlite3.Connection, path: Path) -> Head:
 
 
 def read_pages(database: sqlite3.Connection, path: Path, head: Head) -> list[Row]:
-    """With their checksums, unless the store is of format 1."""
+    """The rows of the pages, with their checksums unless the store is of format 1."""
     select = f"SELECT {', '.join(COLUMNS)}{', checksum' * (head.format > 1)} FROM pages"
     rows: list[Row] = []
     is_whole = True

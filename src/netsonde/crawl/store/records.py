@@ -29,7 +29,10 @@ def read_records(path: Path, header: bytes) -> list[tuple[int, Row]]:
 
 
 def _blocks(path: Path, size: int) -> dict[int, bytes]:
-    """By number, with the WAL's committed changes. A block that cannot be read is left out."""
+    """The blocks of the file.
+
+    By number, with the WAL's committed changes. A block that cannot be read is left out.
+    """
     blocks = {}
     with path.open("rb", buffering=0) as file:
         for number, start in enumerate(range(0, path.stat().st_size, size), 1):
@@ -71,7 +74,7 @@ def _overflow(blocks: dict[int, bytes], link: bytes, length: int) -> bytes:
 
 
 def _values(payload: bytes) -> Row:
-    """Text is given as bytes, and a value that is cut off as None."""
+    """A record's values, with text as bytes, and None for one that is cut off."""
     header_end, place = _varint(payload, 0)
     start = header_end
     values: list[Any] = []

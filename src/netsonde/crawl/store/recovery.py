@@ -10,6 +10,7 @@ from netsonde.crawl.store import files, validation
 from netsonde.crawl.store.reading import check_format
 from netsonde.crawl.store.records import read_records
 from netsonde.crawl.store.schema import COLUMNS, Row, Segment, unpacked_backup
+from netsonde.crawl.store.settings import Settings
 from netsonde.crawl.store.writing import create, locked
 from netsonde.errors import InputError, StoreError
 from netsonde.signals import ending_cleanly
@@ -57,12 +58,13 @@ def recover(store: str | os.PathLike[str], out: str | os.PathLike[str]) -> int:
     made_here = settings.get("inode") == path.stat().st_ino
     with files.explained(out), ending_cleanly(), locked(out):
         # The version 0 is no strategy's, so resuming starts anew on the stored pages.
-        create(out, settings | _AS_IF_KILLED, segments or [Segment(len(rows), 0)], rows, made_here)
+        segments = segments or [Segment(len(rows), 0)]
+        create(out, {**settings, **_AS_IF_KILLED}, segments, rows, made_here)
     return len(rows)
 
 
-def _settings(found: list[tuple[int, Row]], path: Path) -> dict[str, Any]:
-    """Those that can be read, with stand-ins for those that a crawl rewrites as it goes."""
+def _settings(found: list[tuple[int, Row]], path: Path) -> Settings:
+    """The settings that can be read, with defaults for those that a crawl rewrites."""
     settings: dict[str, Any] = {}
     for _, row in sorted(found, key=lambda record: record[0]):
         settings |= validation.parsed_settings([row]) or {}
@@ -78,7 +80,7 @@ def _settings(found: list[tuple[int, Row]], path: Path) -> dict[str, Any]:
 
 
 def _segments(found: list[tuple[int, Row]]) -> list[Segment]:
-    """Without their last steps, which resuming makes again."""
+    """The segments without their last steps, which resuming makes again."""
     segments: list[Segment] = []
     for _, first_page, version in _from_the_first([(n - 1, *row[:2]) for n, row in found]):
         least = segments[-1].first_page if segments else 0
@@ -89,7 +91,10 @@ def _segments(found: list[tuple[int, Row]]) -> list[Segment]:
 
 
 def _page(rowid: int, values: Row) -> Row:
-    """SQLite keeps the page's number as the rowid, and a whole float as an integer."""
+    """A record as a row of the pages.
+
+    SQLite keeps the page's number as the rowid, and a whole float as an integer.
+    """
     row = [rowid, *values[1:]]
     for place in _REALS:
         if type(row[place]) is int:

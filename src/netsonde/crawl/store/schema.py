@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from netsonde.crawl.store.settings import Settings
 from netsonde.sources.entries import Entry
 
 FORMAT = 2
@@ -75,7 +76,7 @@ class Segment(NamedTuple):
 class Contents(NamedTuple):
     """A store at one moment."""
 
-    settings: dict[str, Any]
+    settings: Settings
     segments: list[Segment]
     entries: Any
     """An `Entry` of one sequence for each field."""
@@ -112,8 +113,8 @@ def packed_backup(settings: dict[str, Any], segments: Sequence[Row], size: int) 
     return zlib.crc32(text).to_bytes(4, "little") + text
 
 
-def unpacked_backup(value: object) -> tuple[dict[str, Any], list[Segment]] | None:
-    """None if it is damaged."""
+def unpacked_backup(value: object) -> tuple[Settings, list[Segment]] | None:
+    """The settings and the segments in a backup, or None if it is damaged."""
     if not isinstance(value, bytes) or not value[4:]:
         return None
     if zlib.crc32(value[4:]) != int.from_bytes(value[:4], "little"):

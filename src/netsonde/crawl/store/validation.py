@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import itemgetter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeGuard
 
 import msgspec
 import numpy as np
 from msgspec import Meta
 
 from netsonde.crawl.store.schema import COLUMNS, Row, Segment, by_column, checksum
+from netsonde.crawl.store.settings import Count, Seconds, Settings
 from netsonde.pages import codes
 from netsonde.pages.api import Api
 from netsonde.pages.budget import Budget
@@ -19,12 +20,10 @@ from netsonde.pages.buffer import PROFILE, Array
 from netsonde.sources.entries import KEY, WEIGHT, sizes
 
 _MALFORMED = ValueError, TypeError, LookupError, OverflowError, msgspec.DecodeError
-_Count = Annotated[int, Meta(ge=0, lt=2**31)]
-_Seconds = Annotated[float, Meta(ge=0, lt=1e15)]
 _Blob = bytes | None
 _COLUMN_TYPES: dict[str, Any] = {
     **dict.fromkeys(COLUMNS, _Blob),
-    **dict.fromkeys(["page", "node", "number", "failures", "extra_calls"], _Count),
+    **dict.fromkeys(["page", "node", "number", "failures", "extra_calls"], Count),
     **dict.fromkeys(["keys", "described", "steps"], bytes),
     "kind": Annotated[int, Meta(ge=0, le=codes.RANDOM)],
     "side": Annotated[int, Meta(ge=0, le=codes.MEMBERS)],
@@ -32,71 +31,36 @@ _COLUMN_TYPES: dict[str, Any] = {
     "status": Annotated[int, Meta(ge=0, le=codes.OPTED_OUT)],
     "last": Literal[0, 1],
     "fetched_at": Annotated[float, Meta(gt=0, lt=1e11)],
-    "seconds": _Seconds,
+    "seconds": Seconds,
 }
 """In format 1."""
-
-
-class _FollowUp(msgspec.Struct, forbid_unknown_fields=True):
-    pairs: Literal["all", "one_hop", "two_hop"]
-    measure: str | None
-    spacing: int
-
-
-class _Settings(msgspec.Struct):
-    """Those that every store has."""
-
-    source: dict[str, Any]
-    api: dict[str, Any]
-    budget: dict[str, Any]
-    method: str
-    options: dict[str, Any]
-    seed: int
-    max_list: Annotated[int, Meta(ge=1)] | None
-    direction: Literal["both", "out", "in"]
-    within: dict[str, Any] | list[str] | None
-    directed: bool
-    live: bool
-    own_method: bool
-    own_within: bool
-    whole_lists_only: bool
-    start: list[str | int] | None
-    start_attributes: list[dict[str, Any]]
-    starts: list[str | int]
-    stop_reason: str | None
-    pseudonym_key: str
-    netsonde: str
-    created_at: float
-    inode: int
-    spent: tuple[_Seconds, _Count, _Count] = (0, 0, 0)
-    pair_plan: _FollowUp | None = None
 
 
 class _Unread(msgspec.Struct, gc=False):
     """Any JSON object. Its syntax is checked, and nothing is built of it."""
 
 
-def parsed_settings(rows: Sequence[Row]) -> dict[str, Any] | None:
-    """None if one is not a name with JSON."""
+def parsed_settings(rows: Sequence[Row]) -> Any:
+    """The settings, as yet unchecked. None if one is not a name with JSON."""
     try:
         return {name.decode(): json.loads(text.decode()) for name, text in rows}
     except (*_MALFORMED, AttributeError):
         return None
 
 
-def are_settings_well_formed(settings: dict[str, Any]) -> bool:
+def are_settings_well_formed(settings: object) -> TypeGuard[Settings]:
     try:
-        found = msgspec.convert(settings, _Settings)
-        Api(**found.api), Budget(**found.budget)
+        found = msgspec.convert(settings, Settings)
+        Api(**found["api"]), Budget(**found["budget"])
     except _MALFORMED:
         return False
-    return found.seed >= 0 and len(found.start or ()) == len(found.start_attributes)
+    return found["seed"] >= 0 and len(found["start"] or ()) == len(found["start_attributes"])
 
 
 def are_segments_well_formed(segments: Sequence[Row], rows: Sequence[Row], starts: int) -> bool:
-    """Of a store whose pages are the sound `rows`."""
+    """Whether the segments fit a store whose pages are the sound `rows`."""
     try:
-        msgspec.convert(segments, list[tuple[_Count, int, _Count | None, _Blob, _Blob, _Blob]])
+        msgspec.convert(segments, list[tuple[Count, int, Count | None, _Blob, _Blob, _Blob]])
         tails = [Segment(*segment) for segment in segments]
         firsts = [segment.first_page for segment in tails]
         _require(firsts[:1] == [0] or not (firsts or rows))
@@ -122,7 +86,7 @@ def count_by_checksum(rows: Sequence[Row]) -> int:
     return next(bad, len(rows))
 
 
-def count_by_structure(rows: Sequence[Row], settings: dict[str, Any]) -> int:
+def count_by_structure(rows: Sequence[Row], settings: Settings) -> int:
     """How many rows of format 1 come before the first that no crawl can have written."""
 
     def is_damaged_by(last: int) -> bool:
@@ -138,7 +102,7 @@ def count_by_structure(rows: Sequence[Row], settings: dict[str, Any]) -> int:
     return bisect_left(range(len(rows)), True, key=is_damaged_by)
 
 
-def _check_pages(rows: Sequence[Row], settings: dict[str, Any]) -> None:
+def _check_pages(rows: Sequence[Row], settings: Settings) -> None:
     columns = by_column(rows)
     for name, kind in _COLUMN_TYPES.items():
         msgspec.convert(columns[name], list[kind], builtin_types=[bytes])  # type: ignore[valid-type]
@@ -166,7 +130,7 @@ def _check_pages(rows: Sequence[Row], settings: dict[str, Any]) -> None:
     _check_keys(columns, settings)
 
 
-def _check_keys(columns: dict[str, Row], settings: dict[str, Any]) -> None:
+def _check_keys(columns: dict[str, Row], settings: Settings) -> None:
     id_type = str | int | dict[Literal["group"], str | int] if "groups" in settings else str | int
     named = _item_counts(columns["new_ids"], id_type).cumsum()
     kind, node, side = (np.array(columns[name]) for name in ("kind", "node", "side"))

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -76,7 +76,10 @@ class Store:
             return reading.contents(self._database, self.path)
 
     def add_page(self, row: Row) -> None:
-        """A commit survives a kill at once, and a power cut once it is synced to the disk."""
+        """Commit a page.
+
+        A commit survives a kill at once, and a power cut once it is synced to the disk.
+        """
         values = list(row)
         for place, convert in _AS_STORED:
             if values[place] is not None:
@@ -111,7 +114,10 @@ class Store:
             )
 
     def reopen_unreachable(self) -> None:
-        """Their pages stay, as empty pages of lists that go on."""
+        """Make the unreachable accounts readable again.
+
+        Their pages stay, as empty pages of lists that go on.
+        """
         with self._synced():
             select = "SELECT page FROM pages WHERE status = ?"
             for (page,) in self._database.execute(select, (codes.UNREACHABLE,)).fetchall():
@@ -179,7 +185,7 @@ class Store:
                 files.pragma(self._database, f"busy_timeout = {usual}")
 
     def _merge_wal(self) -> None:
-        """Back to a single file. A reader that stays leaves an empty WAL beside a whole one."""
+        """Return to a single file. A reader that stays leaves an empty WAL beside a whole one."""
         with suppress(sqlite3.Error):
             self._database.rollback()  # an interrupt can fall between BEGIN and its guard
             self._empty_wal(milliseconds=2000)
@@ -210,7 +216,7 @@ def create(
     rows: Sequence[Row] = (),
     made_here: bool = True,
 ) -> None:
-    """Under another name first, so that a kill never leaves half a store."""
+    """Make a store, under another name first, so that a kill never leaves half of one."""
     files.check_new(path)
     draft = files.beside(path, "new")
     for leftover in draft, *files.with_companions(path)[1:]:
@@ -228,7 +234,7 @@ def create(
 
 def _fill(
     database: sqlite3.Connection,
-    settings: dict[str, Any],
+    settings: Mapping[str, Any],
     segments: Sequence[Row],
     rows: Sequence[Row],
 ) -> None:
@@ -244,19 +250,22 @@ def _fill(
     database.commit()
 
 
-def _put(database: sqlite3.Connection, settings: dict[str, Any]) -> None:
+def _put(database: sqlite3.Connection, settings: Mapping[str, Any]) -> None:
     rows = [(name, to_json(value)) for name, value in settings.items()]
     database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
 
 
 def _settings(database: sqlite3.Connection, *names: str) -> dict[str, Any]:
-    """All of them, unless some are named."""
+    """The named settings, or else all."""
     rows = ((name.decode(), text) for name, text in table_rows(database, "settings"))
     return {name: json.loads(text) for name, text in rows if name in names or not names}
 
 
 def _rewrite_settings(database: sqlite3.Connection, changes: dict[str, Any]) -> None:
-    """Rows that SQLite has moved can leave copies, which only clearing the table at once zeroes."""
+    """Change settings, and leave no trace of the old values.
+
+    Rows that SQLite has moved can leave copies, which only clearing the table at once zeroes.
+    """
     settings = _settings(database) | changes
     database.execute("DROP TRIGGER IF EXISTS settings_delete")  # or it deletes row by row
     database.execute("DELETE FROM settings")
@@ -279,7 +288,10 @@ def _update_checks(database: sqlite3.Connection) -> None:
 
 
 def _erased(attributes: bytes, described: bytes, keys: Collection[int]) -> bytes:
-    """Padded to its old length, so that SQLite overwrites the row and moves no other."""
+    """Stored attributes without those of some accounts.
+
+    Padded to its old length, so that SQLite overwrites the row and moves no other.
+    """
     items = msgspec.json.decode(attributes, type=list[msgspec.Raw])
     for place in np.flatnonzero(np.isin(np.frombuffer(described, KEY), list(keys))):
         items[place] = msgspec.Raw(b"{}")

@@ -9,8 +9,8 @@ from netsonde.designs.base import Needs
 from netsonde.designs.partial_lists.lengths import COUNTS, capabilities_for
 from netsonde.designs.partial_lists.observations import (
     NeighborObservations,
+    cheapest_source,
     find_lengths,
-    most_trust,
     observe,
 )
 from netsonde.designs.view import CrawlView
@@ -51,7 +51,7 @@ class PartialListDesign(WalkDesign):
         return observe(visits.view.pages, visits, self.capabilities(visits.view), neighbors, *rules)
 
     def step_weights(self, view: CrawlView) -> Array:
-        """A jump is no visit."""
+        """By step: zero for a jump, which is no visit, and otherwise one."""
         return np.asarray(view.pages.notes[: view.steps] < codes.JUMPED, float)
 
     def batched_weights(self, visits: Visits, batches: int) -> tuple[Array, Array, Array]:
@@ -67,7 +67,9 @@ class PartialListDesign(WalkDesign):
         return 1
 
     def doubt_about_start(self, visits: Visits) -> str | None:
-        if most_trust(visits.view.pages, visits) == COUNTS and _counts_are_too_low(visits.view):
+        if cheapest_source(visits.view.pages, visits) == COUNTS and _counts_are_too_low(
+            visits.view
+        ):
             return (
                 "The walk believed counts that are lower than the edges it saw. Start a new crawl, "
                 "or use the method nbrw."

@@ -12,7 +12,7 @@ from netsonde.pages.arrays import Pages, Record, fields, record
 from netsonde.pages.buffer import Array
 from netsonde.pages.lists import list_of
 
-# What the walk believes of a length that it has not seen for itself.
+# The degree source: what the walk believes of a length that it has not seen for itself.
 WHOLE = 0  # nothing
 TOTALS = 1  # the total that a page states
 COUNTS = 2  # the count on a profile too
@@ -20,7 +20,7 @@ COUNTS = 2  # the count on a profile too
 # A step's note: which entry of the node before was tried, and what the walk believed. After a jump,
 # marked `codes.JUMPED`, no entry was.
 ENTRY = (1 << 29) - 1
-TRUST_SHIFT = 29
+SOURCE_SHIFT = 29
 
 # `width` is how many entries of a page get their degrees at once; zero if none do.
 # `steers` is whether it shuns long lists once it must read them whole.
@@ -31,7 +31,7 @@ _CHEAP_PAGES = 4  # shunning shorter lists slows the walk by more than it saves
 _WIDEST_COMPARISON = 64  # more neighbours would cost time and tell next to nothing more
 
 
-def first_trust(api: Api) -> int:
+def first_degree_source(api: Api) -> int:
     totals = "total" in api.reveals and api.page_size
     singly = api.lookup_batch and api.page_size and not totals
     if "degree" in api.reveals or api.lookup_batch >= _LEAST_BATCH or singly:
@@ -58,28 +58,28 @@ def pages_count(capabilities: Record) -> bool:
 
 
 @inline
-def side_length(pages: Pages, index: int, side: int, trust: int) -> int:
-    """UNKNOWN if it would have to be read."""
+def side_length(pages: Pages, index: int, side: int, degree_source: int) -> int:
+    """The length of one list, or UNKNOWN if it would have to be read."""
     node = pages.nodes[index]
     if node.lists:
         listing = list_of(pages, index, side)
         if listing.status == codes.EXPLORED:
             return int64(listing.size)
-        if listing.total >= 0 and trust >= TOTALS:
+        if listing.total >= 0 and degree_source >= TOTALS:
             return int64(listing.total)
-    counted = trust == COUNTS and node.known & codes.COUNTED
+    counted = degree_source == COUNTS and node.known & codes.COUNTED
     return int64(pages.counts[index, side]) if counted else codes.UNKNOWN
 
 
 @inline
-def length_of(pages: Pages, index: int, trust: int) -> int:
-    """Of the lists joined: UNKNOWN if they would have to be read, zero if they cannot be."""
+def length_of(pages: Pages, index: int, degree_source: int) -> int:
+    """The length of the joined lists: UNKNOWN if they must be read, zero if they cannot be."""
     counters, node = pages.counters, pages.nodes[index]
     if node.status != codes.OPEN:
         return int64(node.size) * (node.status == codes.EXPLORED)  # type: ignore[no-any-return]
     length = 0
     for side in range(counters.first_side, counters.last_side + 1):
-        part = side_length(pages, index, side, trust)
+        part = side_length(pages, index, side, degree_source)
         if part < 0 or part > counters.max_list:
             return codes.UNKNOWN if part < 0 else 0
         length += part
@@ -88,7 +88,7 @@ def length_of(pages: Pages, index: int, trust: int) -> int:
 
 @inline
 def acceptance_weight(
-    pages: Pages, capabilities: Record, node: int, length: int, trust: int
+    pages: Pages, capabilities: Record, node: int, length: int, degree_source: int
 ) -> float:
     """How often each entry of the node is tried, against one of a node that costs the least.
 
@@ -96,9 +96,9 @@ def acceptance_weight(
     half the list's pages on average. A known leaf has nothing more to show.
     """
     counters = pages.counters
-    if 0 <= length <= (trust == COUNTS and capabilities.skips_leaves):
+    if 0 <= length <= (degree_source == COUNTS and capabilities.skips_leaves):
         return 0.0
-    if trust == WHOLE:
+    if degree_source == WHOLE:
         return _whole_list_weight(pages, capabilities, node) if capabilities.steers else 1.0
     if counters.offset_paging or length <= counters.page_size:
         return 1.0
@@ -107,7 +107,9 @@ def acceptance_weight(
 
 @inline
 def _whole_list_weight(pages: Pages, capabilities: Record, index: int) -> float:
-    """Any number that stays the same would do, so a wrong count costs calls and causes no bias.
+    """The acceptance weight of a node whose lists are read whole.
+
+    Any number that stays the same would do, so a wrong count costs calls and causes no bias.
 
     Without a count it falls as the lists are read, and is right once they end. A start is visited
     before any page gives its count.
@@ -130,19 +132,21 @@ def _whole_list_weight(pages: Pages, capabilities: Record, index: int) -> float:
 
 
 @inline
-def split(pages: Pages, node: int, entry: int, trust: int) -> tuple[int, int]:
+def split(pages: Pages, node: int, entry: int, degree_source: int) -> tuple[int, int]:
     """An entry of the joined lists as a side, and a place in that list."""
     side = int64(pages.counters.first_side)
-    if side < pages.counters.last_side and entry >= side_length(pages, node, side, trust):
-        return side + 1, entry - side_length(pages, node, side, trust)
+    if side < pages.counters.last_side and entry >= side_length(pages, node, side, degree_source):
+        return side + 1, entry - side_length(pages, node, side, degree_source)
     return side, entry
 
 
 @inline
-def width_of(capabilities: Record, trust: int) -> int:
+def width_of(capabilities: Record, degree_source: int) -> int:
     """How many entries its windows have at most."""
     return (
-        int64(capabilities.width) if trust == COUNTS and capabilities.width else _WIDEST_COMPARISON
+        int64(capabilities.width)
+        if degree_source == COUNTS and capabilities.width
+        else _WIDEST_COMPARISON
     )
 
 

@@ -16,7 +16,7 @@ from netsonde.designs.partial_lists.lengths import (
     COUNTS,
     ENTRY,
     OLD_SHARE,
-    TRUST_SHIFT,
+    SOURCE_SHIFT,
     WHOLE,
     acceptance_weight,
     length_of,
@@ -35,10 +35,12 @@ from netsonde.pages.buffer import Array
 
 # `unprofiled` is whether a node that was read counts as seen, even if its profile was not.
 _TALLY = fields(
-    f8="pooled old_share", i8="batch listed seen_count old most_trust barred tied", b1="unprofiled"
+    f8="pooled old_share",
+    i8="batch listed seen_count old cheapest_source barred edges",
+    b1="unprofiled",
 )
 _SEEN = fields(f8="weight", i8="length", u4="rank", u1="stratum")
-_TIE = fields(f8="weight", u4="source target", u1="batch")
+_EDGE = fields(f8="weight", u4="source target", u1="batch")
 _LISTED_AT_ONCE = 1 << 18
 
 
@@ -48,7 +50,7 @@ class NeighborObservations(NamedTuple):
     weights: Array
     strata: Array
     post_strata: PostStrata
-    ties: Array
+    edges: Array
     """If they were asked for: the edges seen, each with its weight and batch."""
     seen_nodes: Array
     """Every node that has weight, in the order it was first seen."""
@@ -78,7 +80,7 @@ class _Work(NamedTuple):
     """By batch: how many seen nodes there were at its start."""
     pooled: Array
     post_strata: PostStrata
-    ties: Array
+    edges: Array
     batches: Array
     nodes: Array
     weights: Array
@@ -90,18 +92,20 @@ def observe(
     visits: Visits,
     capabilities: Record,
     neighbors: bool,
-    ties: bool = False,
+    edges: bool = False,
     profiled: bool = False,
     old_share: float = OLD_SHARE,
 ) -> NeighborObservations:
-    """Without `neighbors`, only the nodes that were tried or visited have weight.
+    """The inverse-probability weights of the nodes and edges that a walk saw.
+
+    Without `neighbors`, only the nodes that were tried or visited have weight.
 
     With `profiled`, neighbours count only once their whole profiles have been looked up.
     """
     work = _work(pages, visits, old_share, profiled, 0)
     listed = _weighed(pages, visits, capabilities, neighbors, work)
-    if ties:
-        work = _work(pages, visits, old_share, profiled, int(work.tally["tied"]))
+    if edges:
+        work = _work(pages, visits, old_share, profiled, int(work.tally["edges"]))
         listed = _weighed(pages, visits, capabilities, neighbors, work)
     batches, nodes, weights, strata = listed
     old = work.known_by[(old_share * np.arange(len(work.pooled))).astype(int)]
@@ -111,26 +115,26 @@ def observe(
         weights * work.post_strata.factors[strata],
         strata,
         work.post_strata,
-        work.ties,
+        work.edges,
         work.seen_nodes[: work.tally["seen_count"]],
         np.arange(len(old), dtype=np.uint8).repeat(np.diff(old, prepend=0)),
         work.pooled,
     )
 
 
-def most_trust(pages: Pages, visits: Visits) -> int:
+def cheapest_source(pages: Pages, visits: Visits) -> int:
     """The most that a step may have believed, and still count.
 
     Steps that believed what soon proved wrong are left out. A late doubt is of a rare fault.
     """
     middle = visits.first + visits.count // 2
-    return int(pages.notes[middle] >> TRUST_SHIFT & 3) if visits.count else WHOLE
+    return int(pages.notes[middle] >> SOURCE_SHIFT & 3) if visits.count else WHOLE
 
 
-def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, ties: int) -> _Work:
+def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, edges: int) -> _Work:
     count, batches = int(pages.counters["nodes"]), len(visits.sizes)
     room = _LISTED_AT_ONCE + count
-    rules = {"most_trust": most_trust(pages, visits), "unprofiled": not profiled}
+    rules = {"cheapest_source": cheapest_source(pages, visits), "unprofiled": not profiled}
     return _Work(
         record(_TALLY, old_share=old_share, barred=codes.UNKNOWN, **rules),
         np.zeros(count, _SEEN),
@@ -139,7 +143,7 @@ def _work(pages: Pages, visits: Visits, old_share: float, profiled: bool, ties: 
         np.zeros(batches, np.int64),
         np.zeros(batches),
         empty_strata(pages, batches),
-        np.empty(ties, _TIE),
+        np.empty(edges, _EDGE),
         *(np.empty(room, kind) for kind in (np.uint8, np.uint32, np.float64, np.uint8)),
     )
 
@@ -163,8 +167,8 @@ def _weigh(pages: Pages, capabilities: Record, bounds: Array, neighbors: bool, w
         work.known_by[batch] = tally.seen_count
         tally.old, tally.pooled = work.known_by[int(tally.old_share * batch)], 0
         for step in range(max(bounds[batch], 1), bounds[batch + 1]):
-            # The mark of a jump lies above any trust, so this leaves jumps out too.
-            if pages.notes[step] >> TRUST_SHIFT <= tally.most_trust:
+            # The mark of a jump lies above any degree source, so jumps are left out too.
+            if pages.notes[step] >> SOURCE_SHIFT <= tally.cheapest_source:
                 _weigh_step(pages, capabilities, step, neighbors, work)
             else:
                 tally.barred = codes.UNKNOWN
@@ -181,56 +185,59 @@ def _weigh_step(
     pages: Pages, capabilities: Record, step: int, neighbors: bool, work: _Work
 ) -> None:
     here, note = int64(pages.trace[step - 1]), int64(pages.notes[step])
-    trust, length = note >> TRUST_SHIFT, length_of(pages, here, COUNTS)
-    ours = acceptance_weight(pages, capabilities, here, length, trust)
+    degree_source, length = note >> SOURCE_SHIFT, length_of(pages, here, COUNTS)
+    ours = acceptance_weight(pages, capabilities, here, length, degree_source)
     if not ours:
         return
-    side, place = split(pages, here, note & ENTRY, trust)
+    side, place = split(pages, here, note & ENTRY, degree_source)
     first, stop = window(
-        pages, width_of(capabilities, trust), place, side_length(pages, here, side, trust)
+        pages,
+        width_of(capabilities, degree_source),
+        place,
+        side_length(pages, here, side, degree_source),
     )
-    slot, width = slot_of(pages, here, side, place), capabilities.width * (trust == COUNTS)
+    slot, width = slot_of(pages, here, side, place), capabilities.width * (degree_source == COUNTS)
     # A short page that came to light later may have shifted the places, but not the trace.
     moved = pages.trace[step] != here
     target = int64(pages.trace[step] if moved or slot < 0 else pages.slots[slot])
     if not width and target != work.tally.barred:
-        _compare(pages, capabilities, trust, here, side, first, stop, target, work)
+        _compare(pages, capabilities, degree_source, here, side, first, stop, target, work)
     work.tally.barred = here if moved else target
 
-    if trust == WHOLE or (width and not neighbors):
+    if degree_source == WHOLE or (width and not neighbors):
         _credit(work, here, length, 1 / ours)
-        its_length = max(length_of(pages, target, trust), 0) * (target != here)
-        theirs = acceptance_weight(pages, capabilities, target, its_length, trust)
+        its_length = max(length_of(pages, target, degree_source), 0) * (target != here)
+        theirs = acceptance_weight(pages, capabilities, target, its_length, degree_source)
         if moved:
-            _tie(work, here, target, side, 0.5 / min(ours, theirs))
+            _add_edge(work, here, target, side, 0.5 / min(ours, theirs))
         elif its_length and not theirs:  # a leaf, which is never visited
             _credit(work, target, its_length, 1 / ours)
-            _tie(work, here, target, side, 1 / ours)
+            _add_edge(work, here, target, side, 1 / ours)
         return
     if not width:
         # The one neighbour that was tried had to be read for its length, so all is known of it.
         first, stop = place, place + 1
-    elif not _all_told(pages, capabilities, work.tally, here, side, first, stop, trust):
+    elif not _all_told(pages, capabilities, work.tally, here, side, first, stop, degree_source):
         return
     for other in range(first, stop):
         there = int64(pages.slots[slot_of(pages, here, side, other)]) if width else target
-        its_length = max(length_of(pages, there, trust), 0) * (there != here)
+        its_length = max(length_of(pages, there, degree_source), 0) * (there != here)
         rate = ours * min(length, max(width, 1))
-        its_rate = acceptance_weight(pages, capabilities, there, its_length, trust) * min(
+        its_rate = acceptance_weight(pages, capabilities, there, its_length, degree_source) * min(
             its_length, max(width, 1)
         )
         weight = rate / (rate + its_rate) / (ours * (stop - first))
         _credit(work, here, length, weight)
         if its_length:
             _credit(work, there, its_length, weight)
-            _tie(work, here, there, side, weight)
+            _add_edge(work, here, there, side, weight)
 
 
 @helper
 def _compare(
     pages: Pages,
     capabilities: Record,
-    trust: int,
+    degree_source: int,
     here: int,
     side: int,
     first: int,
@@ -238,9 +245,12 @@ def _compare(
     target: int,
     work: _Work,
 ) -> None:
-    """The target was any entry of its window but the barred one. Pooled nodes have no stratum."""
+    """Count a step's candidates and its draw by stratum, for post-stratification.
+
+    The target was any entry of its window but the barred one. Pooled nodes have no stratum.
+    """
     by_counts, post_strata, tally = pages_count(capabilities), work.post_strata, work.tally
-    if not _all_told(pages, capabilities, tally, here, side, first, stop, trust):
+    if not _all_told(pages, capabilities, tally, here, side, first, stop, degree_source):
         return
     choices = 0
     for place in range(first, stop):
@@ -264,7 +274,7 @@ def _all_told(
     side: int,
     first: int,
     stop: int,
-    trust: int,
+    degree_source: int,
 ) -> bool:
     """The last few steps may still have been waiting for their look-up."""
     for place in range(first, stop):
@@ -276,24 +286,27 @@ def _all_told(
         told = (
             node.known & (codes.COUNTED | codes.LOOKED_UP) or read or node.status > codes.EXPLORED
         )
-        if capabilities.looks_up and trust == COUNTS and not told:
+        if capabilities.looks_up and degree_source == COUNTS and not told:
             return False
     return True
 
 
 @inline
-def _tie(work: _Work, here: int, there: int, side: int, weight: float) -> None:
-    """A first pass only counts them."""
-    if work.tally.tied < len(work.ties):
-        tie = work.ties[work.tally.tied]
-        tie.source, tie.target = (there, here) if side else (here, there)
-        tie.weight, tie.batch = weight, work.tally.batch
-    work.tally.tied += 1
+def _add_edge(work: _Work, here: int, there: int, side: int, weight: float) -> None:
+    """Record an observed edge.
+
+    A first pass only counts them.
+    """
+    if work.tally.edges < len(work.edges):
+        edge = work.edges[work.tally.edges]
+        edge.source, edge.target = (there, here) if side else (here, there)
+        edge.weight, edge.batch = weight, work.tally.batch
+    work.tally.edges += 1
 
 
 @inline
 def _credit(work: _Work, node: int, length: int, weight: float) -> None:
-    """A weight on one of the node's entries."""
+    """Add a weight to one of the node's entries."""
     tally, seen = work.tally, work.seen[node]
     if not seen.rank:
         work.seen_nodes[tally.seen_count] = node

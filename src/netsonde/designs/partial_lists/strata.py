@@ -30,7 +30,7 @@ class PostStrata(NamedTuple):
 
     @property
     def factors(self) -> Array:
-        """By stratum. One more of each keeps a rare one's near 1."""
+        """The post-stratification factor of each stratum. Adding one keeps a rare one's near 1."""
         return np.asarray((self.offered.sum(axis=1) + 1) / (self.drawn.sum(axis=1) + 1))
 
     @property
@@ -53,7 +53,10 @@ def empty_strata(pages: Pages, batches: int) -> PostStrata:
 def stratum_of(
     pages: Pages, post_strata: PostStrata, owner: int, node: int, by_counts: bool
 ) -> int:
-    """It must not depend on whether the node was drawn. Two strata span a doubling of the count."""
+    """The stratum of a neighbour.
+
+    It must not depend on whether the node was drawn. Two strata span a doubling of the count.
+    """
     if by_counts and pages.nodes[node].known & codes.COUNTED:
         count = float(pages.counts[node, 0]) + pages.counts[node, 1] * pages.counters.directed
         return min(_COUNTED + int(2 * math.log2(max(count, 1))), STRATA - 1)

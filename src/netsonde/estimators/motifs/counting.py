@@ -19,11 +19,11 @@ from netsonde.pages.buffer import Array
 from netsonde.strategies.subgraphs.state import (
     LEFT_OUT,
     SubgraphState,
+    code_bits,
     code_of,
     empty_subgraph,
     marks_of,
     put,
-    ties_of,
 )
 
 MOST_LISTED = 2 * 10**9
@@ -34,7 +34,7 @@ class TooManyError(InputError):
 
 
 def count_motifs(known: ObservedGraph, size: int, members: Array) -> list[int]:
-    """Among the marked nodes, in the order of `shapes`."""
+    """The count of each motif among the marked nodes, in the order of `shapes`."""
     matrix = known.neighbors.matrix(members, members)
     rising = np.argsort(np.diff(matrix.indptr), kind="stable")
     arcs = has_arcs(size, known.directed)
@@ -61,12 +61,18 @@ def count_motifs(known: ObservedGraph, size: int, members: Array) -> list[int]:
 
 
 def _by_formulas(lists: Lists, size: int) -> list[int]:
-    """First with repeats, as subgraphs that may have more edges than the motif."""
+    """The motif counts by closed formulas.
+
+    First with repeats, as subgraphs that may have more edges than the motif.
+    """
     count = len(lists.sizes)
     triangles = np.zeros(len(lists.items), np.int32)
     most = min(math.isqrt(len(lists.items)) + 1, count)  # no node has more neighbours above it
-    work, tied = np.zeros((4, count + 1), np.int64), np.zeros((most, most // 64 + 1), np.uint64)
-    cycles, cliques = _find_dense(lists, size == 4, work, tied, triangles)
+    work, adjacency = (
+        np.zeros((4, count + 1), np.int64),
+        np.zeros((most, most // 64 + 1), np.uint64),
+    )
+    cycles, cliques = _find_dense(lists, size == 4, work, adjacency, triangles)
     degrees = lists.sizes.astype(np.int64)
     closed = int(triangles.sum(dtype=np.int64)) // 3
     if size == 3:
@@ -82,19 +88,19 @@ def _by_formulas(lists: Lists, size: int) -> list[int]:
 
 
 def _sum_of_choices(sizes: Array, taken: int) -> int:
-    """In Python's integers, since one hub's stars can pass 2^63."""
+    """A sum of binomial coefficients, in Python's integers, since it can pass 2^63."""
     times = np.bincount(sizes)
     return sum(math.comb(size, taken) * int(times[size]) for size in np.flatnonzero(times).tolist())
 
 
 @kernel
 def _find_dense(
-    lists: Lists, four: bool, work: Array, tied: Array, triangles: Array
+    lists: Lists, four: bool, work: Array, adjacency: Array, triangles: Array
 ) -> tuple[int, int]:
     """Each edge's triangles, at its lower end's entry; then cycles and cliques of four.
 
     Nodes are numbered by rising degree and lists are sorted, so few neighbours are above a node.
-    `tied` has a bit for each tie among those.
+    `adjacency` has a bit for each edge among those.
     """
     entry_of, paths, shared, above = work[0], work[1], work[2], work[3]
     starts, sizes, items, _ = lists
@@ -109,18 +115,18 @@ def _find_dense(
         words = (stop - first) // 64 + 1
         for entry in range(stop - 1, first - 1, -1):
             middle, count, row = items[entry], 0, entry - first
-            tied[row, :words] = 0
+            adjacency[row, :words] = 0
             for further in range(above[middle], starts[middle] + sizes[middle]):
                 closing = entry_of[items[further]]
                 if closing:
                     for side in entry, further, closing - 1:
                         triangles[side] += 1
                     shared[count] = place = closing - 1 - first
-                    tied[row, place >> 6] |= np.uint64(1) << np.uint64(place & 63)
+                    adjacency[row, place >> 6] |= np.uint64(1) << np.uint64(place & 63)
                     count += 1
             for high in shared[: count * four]:
                 for word in range(high >> 6, words):
-                    cliques += popcount(tied[row, word] & tied[high, word])
+                    cliques += popcount(adjacency[row, word] & adjacency[high, word])
         for entry in ours:
             entry_of[items[entry]] = 0
     for top in range(len(sizes) * four):
@@ -164,14 +170,14 @@ def _extend_all(
                 put(pages, subgraph, position, node)
                 code, bits = code_of(subgraph, (2 << last) - 1, arcs)
                 for mark in range(1, marks_of(pages, subgraph)):
-                    tally[code | ties_of(pages, mark, arcs) << bits] += subgraph.around[mark]
+                    tally[code | code_bits(pages, mark, arcs) << bits] += subgraph.around[mark]
                 listed += 1
                 continue
             put(pages, subgraph, position, codes.UNKNOWN)
             tail, state = tails[position], pages.nodes[node]
             for other in pages.slots[state.start : state.start + state.size]:
                 if not (subgraph.marks[other] or done[other]):
-                    waiting[tail], done[other] = other, True  # a mutual tie is listed twice
+                    waiting[tail], done[other] = other, True  # a mutual edge is listed twice
                     tail += 1
             for other in waiting[tails[position] : tail]:
                 done[other] = False

@@ -25,13 +25,13 @@ from netsonde.strategies.subgraphs.state import (
     MEMBER,
     SubgraphState,
     adjacent_positions,
+    code_bits,
     code_of,
     empty_subgraph,
     joins,
     marks_of,
     put,
     swaps,
-    ties_of,
 )
 
 # `larger` is the size asked for less the walk's. `by_moves` counts only the moves that were made.
@@ -143,8 +143,8 @@ def _weigh(
                 newcomers, newcomer = newcomers + 1, int64(node)
         if rule.by_moves and newcomers == 1 and inside[newcomer] and not _outside(subgraph, inside):
             code, bits = code_of(subgraph, everyone, rule.arcs)
-            row[code | ties_of(pages, subgraph.marks[newcomer], rule.arcs) << bits] += 1
-        _seat(pages, subgraph, state)
+            row[code | code_bits(pages, subgraph.marks[newcomer], rule.arcs) << bits] += 1
+        _place_nodes(pages, subgraph, state)
         outside = _outside(subgraph, inside)
         if rule.by_moves:
             continue
@@ -156,7 +156,7 @@ def _weigh(
             if not rule.larger:
                 row[code] += weight
             for mark in range(1, marks_of(pages, subgraph) * rule.larger):
-                row[code | ties_of(pages, mark, rule.arcs) << bits] += (
+                row[code | code_bits(pages, mark, rule.arcs) << bits] += (
                     weight * subgraph.around[mark]
                 )
             if len(probes) and probes[step] >= 0:
@@ -188,8 +188,11 @@ def _arcs(pages: Pages, subgraph: SubgraphState, owner: int, other: int) -> int:
 
 
 @inline
-def _seat(pages: Pages, subgraph: SubgraphState, state: Array) -> None:
-    """A node that stays keeps its position, since a hub takes long to move."""
+def _place_nodes(pages: Pages, subgraph: SubgraphState, state: Array) -> None:
+    """Put a subgraph's nodes at their positions.
+
+    A node that stays keeps its position, since a hub takes long to move.
+    """
     for node in state:
         for position in range(len(state) * (not subgraph.marks[node] & MEMBER)):
             stays = False
@@ -213,12 +216,15 @@ def _outside(subgraph: SubgraphState, inside: Array) -> int:
 def _weigh_probe(
     pages: Pages, rule: Record, subgraph: SubgraphState, mark: int, weight: float, row: Array
 ) -> None:
-    """It was one of all the subgraph's entries, and is among them once for each bit."""
+    """Add the weight of a probed node.
+
+    It was one of all the subgraph's entries, and is among them once for each bit.
+    """
     entries = 0
     for node in subgraph.nodes:
         entries += pages.nodes[node].size
     code, bits = code_of(subgraph, (1 << len(subgraph.nodes)) - 1, rule.arcs)
-    row[code | ties_of(pages, mark, rule.arcs) << bits] += (
+    row[code | code_bits(pages, mark, rule.arcs) << bits] += (
         weight * entries / popcount(np.uint64(mark))
     )
 

@@ -42,7 +42,7 @@ _UNDIRECTED = {
         "clique": "01 12 23 03 02 13 04 14 24 34",
     },
 }
-# As in the triad census: the numbers of mutual, one-way and absent ties.
+# As in the triad census: the numbers of mutual, one-way and absent edges.
 _TRIADS = {
     "021D": "10 12",
     "021U": "01 21",
@@ -69,7 +69,10 @@ class Shapes(NamedTuple):
 
 
 def has_arcs(size: int, directed: bool) -> bool:
-    """Larger motifs ignore direction: with it there are 199 of 4 nodes and 9,364 of 5."""
+    """Whether motifs of that size are told apart by direction.
+
+    Larger motifs ignore direction: with it there are 199 of 4 nodes and 9,364 of 5.
+    """
     return directed and size == 3
 
 
@@ -88,8 +91,8 @@ def shapes(size: int, arcs: bool) -> Shapes:
 
 def _bit(source: int, target: int, arcs: bool) -> int:
     earlier, later = sorted([source, target])
-    tie = later * (later - 1) // 2 + earlier
-    return 1 << (2 * tie + (source > target) if arcs else tie)
+    edge = later * (later - 1) // 2 + earlier
+    return 1 << (2 * edge + (source > target) if arcs else edge)
 
 
 def _is_connected(edges: list[tuple[int, int]], nodes: set[int]) -> bool:

@@ -23,7 +23,10 @@ class Cells:
     """How many lines among the rows were skipped as comments."""
 
     def table(self, names: Sequence[str]) -> pl.DataFrame:
-        """Columns without a name are called by their position, or dropped if they are empty."""
+        """The cells as a table.
+
+        Columns without a name are called by their position, or dropped if they are empty.
+        """
         return pl.DataFrame(
             renamed_apart(
                 column.alias(name or f"column_{place}")
@@ -160,7 +163,7 @@ def _text(cells: list[str]) -> pl.Series:
 
 
 def _unpadded(columns: list[pl.Series], raw: bytes) -> list[pl.Series]:
-    """Spaces around a cell are padding, unless they stand inside quotation marks."""
+    """The cells without the spaces around them, unless those stand inside quotation marks."""
     bare = [column.str.strip_chars() for column in columns]
     if any((old != new).any() for old, new in zip(columns, bare, strict=True)):
         quoted = [q.replace('""', '"') for q in re.findall(r'"((?:[^"]|"")*+)"', raw.decode())]

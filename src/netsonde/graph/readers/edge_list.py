@@ -80,13 +80,16 @@ def read(
 
 
 def _leaves_a_corner(first: list[str]) -> bool:
-    """As pandas does above its index. It numbers the columns that have no name."""
+    """Whether the header's first cell is empty.
+
+    As pandas does above its index. It numbers the columns that have no name.
+    """
     by_position = first[1:3] == ["0", "1"]
     return not first[0] and first[1] != "" and (by_position or not is_number(first[1]))
 
 
 def _without_repeated_headers(names: list[str], cells: Cells) -> Cells:
-    """Files joined end to end have their header in between."""
+    """The rows without the headers that files joined end to end have in between."""
     if any(column.dtype != pl.String for column in cells.columns):
         return cells
     same = [c.fill_null("") == name for c, name in zip(cells.columns, names, strict=True)]
@@ -94,7 +97,7 @@ def _without_repeated_headers(names: list[str], cells: Cells) -> Cells:
 
 
 def _names_in_comment(layout: Layout) -> list[str]:
-    """As in SNAP's `# FromNodeId ToNodeId`."""
+    """The names of the columns in a comment, as in SNAP's `# FromNodeId ToNodeId`."""
     for comment in layout.comments[-1:]:
         for names in comment.split(layout.separator), re.split(r"[\s,;]+", comment):
             if len(names) == layout.width and named_ends(names):

@@ -21,7 +21,10 @@ _RARE = 0.02
 def is_header(
     cells: list[str], below: list[pl.Series], layout: Layout, columns: Sequence[Column] | None
 ) -> bool:
-    """Raises an error where the file leaves it open, since either guess could be wrong."""
+    """Whether the first row names the columns.
+
+    Raises an error where the file leaves it open, since either guess could be wrong.
+    """
     if named_ends(cells) or any(isinstance(c, str) and not c.isdecimal() for c in columns or ()):
         return True
     if all(map(is_number, cells[:2])):

@@ -37,7 +37,10 @@ def read_table(
 
 
 def _first_is_row_numbers(table: pl.DataFrame, known: pl.Series) -> bool:
-    """pandas and R write their index, without a name, whether or not it holds the ids."""
+    """Whether the first column only numbers the rows.
+
+    pandas and R write their index, without a name, whether or not it holds the ids.
+    """
     if table.width < 2 or as_integers(table[:, 0]) is None or table[:, 1].is_duplicated().any():
         return False
     first, second = (ids_as_text(column) for column in table[:, :2])

@@ -54,7 +54,10 @@ class Records:
         return self.edges.add(line)
 
     def listing(self, *weight_names: str, labels_are_ids: bool = False) -> Listing:
-        """With `labels_are_ids`, distinct labels replace the file's running numbers."""
+        """The nodes and edges as a listing.
+
+        With `labels_are_ids`, distinct labels replace the file's running numbers.
+        """
         if not self.ids:
             raise InputError("The file has no nodes.")
         ids = pl.Series(self.ids, dtype=pl.String)

@@ -21,7 +21,7 @@ _NEEDS_QUOTES = r"^[\s#%]|\s$|[;|\t]"
 
 
 def edge_table(graph: Graph) -> pl.DataFrame:
-    """With Gephi's `Type` column if the graph is directed."""
+    """The table of edges, with Gephi's `Type` column if the graph is directed."""
     ids = _ids(graph)
     columns = [ids[graph.sources].alias("source"), ids[graph.targets].alias("target")]
     attributes = edge_columns(graph)
@@ -36,7 +36,10 @@ def node_table(graph: Graph) -> pl.DataFrame:
 
 
 def delimited(table: pl.DataFrame, separator: str, commented: bool = False) -> Iterator[bytes]:
-    """Text that a spreadsheet would run gets an apostrophe in front, which reading removes."""
+    """The table as delimited text.
+
+    Text that a spreadsheet would run gets an apostrophe in front, which reading removes.
+    """
     names = _inert(pl.Series(table.columns))
     columns = [_inert(plain(column)).alias(name) for column, name in zip(table, names, strict=True)]
     texts = [names, *(column for column in columns if column.dtype == pl.String)]

@@ -101,7 +101,10 @@ class Connector(Connection):
     def get_unless_missing(
         self, url: str, parameters: Parameters, read: Callable[[Reply], Result]
     ) -> Result | None:
-        """None for a 410, or a 404 in the service's own words. A gateway's 404 is a fault."""
+        """What `read` makes of a reply, unless the thing is missing.
+
+        None for a 410, or a 404 in the service's own words. A gateway's 404 is a fault.
+        """
 
         def reader(reply: Reply) -> Result | None:
             if reply.status in (404, 410) and isinstance(reply.json(), dict):
@@ -247,7 +250,7 @@ class Service(Source):
         return self.connector(self, config)
 
     def settings(self) -> dict[str, Any]:
-        """Without the token, and without leave to spend money."""
+        """What a store keeps of it: never the token, nor leave to spend money."""
         kept = {name: value for name, value in self.options.items() if name != "spend_prepaid"}
         arguments = {"base_url": self.base_url, "rate": self.rate, "timeout": self.timeout}
         arguments |= {"patience": self.patience, "contact": self.contact, **kept}
@@ -271,7 +274,7 @@ def body(reply: Reply) -> Any:
 
 
 def items(value: object) -> list[Any]:
-    """Looping over an error object would pass for reading a list."""
+    """The value if it is a list. Looping over an error object would pass for reading one."""
     if not isinstance(value, list):
         raise TypeError("a list is missing")
     return value
@@ -287,7 +290,7 @@ def picked(record: Mapping[str, Any], schema: Schema, whole: bool = False) -> di
 
 
 def page_of(accounts: Iterable[Account], next_cursor: Any = None, **more: Any) -> Page:
-    """Degrees are taken from the attributes `follows_count` and `followers_count`."""
+    """A page of accounts, with degrees from `follows_count` and `followers_count`."""
     attributes = dict(accounts)
     if not set(map(type, attributes)) <= {str, int}:
         raise TypeError("an id is neither text nor a whole number")

@@ -81,7 +81,10 @@ class Bluesky(Connector):
         return f"{self._xrpc}/app.bsky.{name}"
 
     def _is_gone(self, reply: Reply) -> bool:
-        """Every error is a 400, and only some are about the account."""
+        """Whether the reply says that the account is gone.
+
+        Every error is a 400, and only some are about the account.
+        """
         if reply.status != 400:
             return False
         error = reply.json()

@@ -48,7 +48,10 @@ def service(
     common: dict[str, Any],
     options: dict[str, Any],
 ) -> Service:
-    """A store keeps the `description`, and passes it back among the options."""
+    """The service that a TOML file describes.
+
+    A store keeps the `description`, and passes it back among the options.
+    """
     path = Path(path).expanduser()
     with files.blaming(path):
         if unknown := options.keys() - {"description"}:
@@ -186,7 +189,7 @@ class Described(Connector):
         return self.url + table["path"].replace("{id}", segment(node)), parameters
 
     def _account(self, entry: Any, table: Mapping[str, Any]) -> Account:
-        """Ids are text, as the start is."""
+        """An entry's id and attributes. Ids are text, as the start is."""
         node = _field(entry, table.get("id", "id")) if isinstance(entry, dict) else entry
         if type(node) not in (str, int):
             raise TypeError(f"{node!r} is no id")

@@ -124,7 +124,7 @@ class Gitea(Connector):
         return self.get(self._api(f"users/{segment(login)}"), None, read)
 
     def _by_id(self, number: int) -> User | None:
-        """None also where the administrator has turned the search off."""
+        """The account of that number, or None, also if the administrator turned search off."""
         users, _ = self.get_unless_missing(
             self._api("users/search"), {"uid": number}, lambda reply: _listing(reply, "data")
         ) or ([], None)

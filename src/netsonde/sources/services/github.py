@@ -101,7 +101,10 @@ class GitHub(Connector):
         return page_of(filter(None, map(self._by_id, nodes)))
 
     def draw(self, rng: random.Random) -> Account:
-        """Taking the next account after a random number would favour those that follow gaps."""
+        """A uniform account, by rejection sampling of ids.
+
+        Taking the next account after a random number would favour those that follow gaps.
+        """
         while True:
             if account := self._by_id(rng.randint(1, self._id_bound)):
                 return account
@@ -127,7 +130,10 @@ class GitHub(Connector):
         return int(user["id"]), picked(user, _SCHEMA, whole)
 
     def _by_id(self, number: int) -> Account | None:
-        """A private profile states counts of zero, which a list that showed it disproves."""
+        """The account of that number.
+
+        A private profile states counts of zero, which a list that showed it disproves.
+        """
         account = self._account(f"user/{number}")
         if account and not any(map(account[1].get, _NO_COUNTS)) and self._was_listed(number):
             return number, account[1] | _NO_COUNTS

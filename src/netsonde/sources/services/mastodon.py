@@ -97,7 +97,10 @@ class Mastodon(Connector):
         return page
 
     def look_up(self, nodes: tuple[Any, ...]) -> Page:
-        """An account that its server says nothing of stays as it was."""
+        """The accounts as their own servers give them.
+
+        An account that its server says nothing of stays as it was.
+        """
         by_server: dict[str, dict[Any, Any]] = defaultdict(dict)
         accounts: dict[Any, Any] = {}
         opted_out: list[Any] = []
@@ -121,7 +124,10 @@ class Mastodon(Connector):
         return page_of(accounts.items(), opted_out=opted_out)
 
     def _batch(self, server: str, ids: list[str]) -> Page | None:
-        """None if the server does not answer, or is older than 4.3 and has no such call."""
+        """Several accounts of one server, in one call.
+
+        None if the server does not answer, or is older than 4.3 and has no such call.
+        """
         with suppress(Unreachable):
             return self.get_unless_missing(
                 f"{server}/api/v1/accounts", {"id[]": ids}, lambda r: self._page(body(r), server)
@@ -129,7 +135,10 @@ class Mastodon(Connector):
         return None
 
     def _is_closed(self, reply: Reply, server: str) -> bool:
-        """By Mastodon's own words, since GoToSocial refuses such calls for public accounts too."""
+        """Whether the reply says that another server wants a login.
+
+        By Mastodon's own words, since GoToSocial refuses such calls for public accounts too.
+        """
         refused = reply.status in (401, 403) and server != self.url
         return refused and "requires an authenticated user" in reply.json()["error"]
 
@@ -205,7 +214,10 @@ def _refusal(account: dict[str, Any]) -> str | None:
 
 
 def _uri(account: dict[str, Any]) -> str:
-    """Servers before 4.2 give only the profile's address, from which Mastodon's URI follows."""
+    """An account's federation-wide URI.
+
+    Servers before 4.2 give only the profile's address, from which Mastodon's URI follows.
+    """
     uri: str = account.get("uri") or account["url"].replace("/@", "/users/")
     return uri.strip()
 

@@ -71,7 +71,10 @@ class MediaWiki(Connector):
         raise SourceError(f"{self.url} has no pages in namespace {self._namespace} to draw from.")
 
     def _links(self, request: Request) -> Page:
-        """A deleted page seems to have no links, and a new redirect those of its target."""
+        """A page of the links from a page.
+
+        A deleted page seems to have no links, and a new redirect those of its target.
+        """
 
         def read(answer: dict[str, Any]) -> tuple[Page, bool]:
             if _is_partial(answer):

@@ -93,7 +93,7 @@ class OpenAlex(Connector):
         return next(iter(cast(dict[str, Any], page.attributes).items()))
 
     def _work(self, path: str) -> dict[str, Any] | None:
-        """Free of charge."""
+        """One work, which is free of charge."""
 
         def read(reply: Reply) -> dict[str, Any] | None:
             # The service's own 404 may be HTML, but a proxy's would lack its headers.
@@ -131,7 +131,9 @@ class OpenAlex(Connector):
         return page, whole
 
     def _guard_money(self, url: Address) -> None:
-        """Past the day's free credits, the service takes prepaid money without asking.
+        """Keep the crawl from spending money without leave.
+
+        Past the day's free credits, the service takes prepaid money without asking.
 
         So a call that costs is sent only when a reply of today has shown that a credit is left.
         """
@@ -154,7 +156,10 @@ def _is_free(url: Address) -> bool:
 
 
 def _is_theirs(reply: Reply) -> None:
-    """Stumbles over a page from anyone else, whose lack of rate headers would prove nothing."""
+    """Check that a reply is OpenAlex's own.
+
+    Stumbles over a page from anyone else, whose lack of rate headers would prove nothing.
+    """
     if "x-ratelimit-remaining" not in reply.headers:
         _short(body(reply)["id"])
 

@@ -331,7 +331,10 @@ class Client:
         pace.reach(now + wait)
 
     def _quota(self, origin: str) -> str:
-        """A token, or leave to spend money, brings an allowance of its own."""
+        """The key of the allowance that calls count against.
+
+        A token, or leave to spend money, brings an allowance of its own.
+        """
         has_token = bool(self._rules.token or self._rules.login)
         return origin + " token" * has_token + " prepaid" * bool(self.is_prepaid)
 
@@ -342,7 +345,10 @@ class Client:
 
 
 def refusal(reply: Reply) -> Exception:
-    """For a reply that a connector has no use for. One that is not JSON may be a proxy's."""
+    """The error for a reply that a connector has no use for.
+
+    For a reply that a connector has no use for. One that is not JSON may be a proxy's.
+    """
     kind = Refusal if reply.body.lstrip()[:1] in (b"{", b"[") else Fault
     return kind(f"status {reply.status} ({_excerpt(reply)})")
 

@@ -10,7 +10,7 @@ _NAP = 0.25
 
 
 class Clock:
-    """Counts calls and the waits between them, and not outages, sleep or compiling."""
+    """The time of calls and of the waits between them, without outages, sleep or compiling."""
 
     def __init__(
         self, spent: Spent, budget: float | None, on_wait: Callable[[str, float], None]

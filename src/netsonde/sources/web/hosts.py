@@ -34,7 +34,10 @@ def origin(url: httpx.URL) -> str:
 
 
 def is_local(host: str) -> bool:
-    """By its spelling alone: a hotel's login page can make any name resolve to a local address."""
+    """Whether a host is local.
+
+    By its spelling alone: a hotel's login page can make any name resolve to a local address.
+    """
     try:
         return not is_public(host)
     except ValueError:
@@ -49,7 +52,7 @@ def is_public(address: str) -> bool:
 
 
 def check_public(url: httpx.URL, proxied: bool) -> None:
-    """Raises `Barred`, or OSError if the name does not resolve."""
+    """Raise `Barred` unless the host is public, or OSError if its name does not resolve."""
     if url.scheme != "https" or url.userinfo or is_local(url.host):
         raise Barred(f"{origin(url)} is not a public HTTPS host")
     try:

@@ -86,7 +86,7 @@ class Pace:
             self._server_lead = lead if known is None or lead < known - 5 else max(lead, known)
 
     def _time(self, text: str | None, now: float) -> float | None:
-        """From seconds left, seconds or milliseconds since 1970, or a date."""
+        """A moment, from seconds left, seconds or milliseconds since 1970, or a date."""
         if text is None:
             return None
         seconds = _number(text)
@@ -103,7 +103,10 @@ class Pace:
 
 
 def _structured(header: str) -> list[tuple[str | None, str | None]]:
-    """From `"name";r=5;t=60` for each policy, or the older `limit=9, remaining=5, reset=60`."""
+    """The limits in a `RateLimit` header.
+
+    From `"name";r=5;t=60` for each policy, or the older `limit=9, remaining=5, reset=60`.
+    """
     header = re.sub(r'"(\\.|[^"\\])*"', "", header)
     policies = [dict(_PARAMETER.findall(policy)) for policy in header.split(",")]
     older = dict(_PARAMETER.findall(header))

@@ -71,7 +71,7 @@ class Reply:
 
 
 class Transport:
-    """Follows no redirect and keeps no cookie."""
+    """An HTTP transport that follows no redirect and keeps no cookie."""
 
     def __init__(self, timeout: float) -> None:
         self.most_seconds = 4 * timeout
@@ -130,7 +130,10 @@ class Transport:
         return self._routes[origin]
 
     def _limit_handshake(self, event: str, details: dict[str, Any]) -> None:
-        """httpcore would wait for ever on a SOCKS proxy that says nothing."""
+        """Give a SOCKS handshake a timeout.
+
+        httpcore would wait for ever on a SOCKS proxy that says nothing.
+        """
         if event == "socks.connect_tcp.complete":
             stream = details["return_value"]
             stream.read = partial(stream.read, timeout=self._timeouts["read"])
@@ -144,7 +147,10 @@ class Transport:
 
 
 def _check_peer(event: str, details: dict[str, Any]) -> None:
-    """A name can resolve to another address the second time. Nothing has been sent yet."""
+    """Check the address that was connected to.
+
+    A name can resolve to another address the second time. Nothing has been sent yet.
+    """
     if event == "connection.connect_tcp.complete":
         stream = details["return_value"]
         if not hosts.is_public(stream.get_extra_info("server_addr")[0]):

@@ -5,8 +5,8 @@ from netsonde.designs.partial_lists.lengths import COUNTS, TOTALS
 from netsonde.pages import codes
 from netsonde.pages.arrays import Pages
 from netsonde.pages.receive import fetch_lookup, has_slots
+from netsonde.strategies.frugal.checking import check_statement, doubt
 from netsonde.strategies.frugal.state import FrugalState
-from netsonde.strategies.frugal.trust import check_statement, doubt
 from netsonde.strategies.walking import walkable
 
 _COUNTS_TO_CHECK = 50
@@ -52,11 +52,11 @@ def look_up(pages: Pages, state: FrugalState, urgent: int) -> bool:
     for node in batch[:size]:
         walk.checked += walkable(pages, node)
         if (
-            walk.trust == COUNTS
+            walk.degree_source == COUNTS
             and not pages.nodes[node].known & codes.COUNTED
             and pages.nodes[node].status == codes.OPEN
         ):
             doubt(state, TOTALS)
-        if walk.trust == COUNTS and pages.nodes[node].known & codes.COUNTED:
+        if walk.degree_source == COUNTS and pages.nodes[node].known & codes.COUNTED:
             check_statement(pages, state, node)
     return True

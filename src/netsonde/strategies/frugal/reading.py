@@ -17,9 +17,9 @@ from netsonde.pages.arrays import Pages
 from netsonde.pages.ensure import ensure_page
 from netsonde.pages.lists import find_page, list_of, next_page
 from netsonde.pages.rng import uniform
+from netsonde.strategies.frugal.checking import check_statement, holds, may_be_longer
 from netsonde.strategies.frugal.lookups import enqueue, look_up
 from netsonde.strategies.frugal.state import DRAW, PROBE, FrugalState
-from netsonde.strategies.frugal.trust import check_statement, holds, may_be_longer
 
 # Leaves are skipped on the word of their counts, so the first few are read, and then a share.
 _LEAVES_TO_AUDIT, _LEAVES_AN_AUDIT = 20, 32
@@ -32,9 +32,9 @@ def fetch(pages: Pages, state: FrugalState) -> bool:
     while True:
         if not holds(pages, state, here):
             return True
-        walk.side, place = split(pages, here, walk.entry, walk.trust)
-        length = side_length(pages, here, walk.side, walk.trust)
-        first, stop = window(pages, width_of(state.capabilities, walk.trust), place, length)
+        walk.side, place = split(pages, here, walk.entry, walk.degree_source)
+        length = side_length(pages, here, walk.side, walk.degree_source)
+        first, stop = window(pages, width_of(state.capabilities, walk.degree_source), place, length)
         if slot_of(pages, here, walk.side, stop - 1) < 0:
             if not _read_toward(pages, state, here, walk.side, place):
                 return False
@@ -46,11 +46,11 @@ def fetch(pages: Pages, state: FrugalState) -> bool:
     if (
         walk.target == walk.barred
         and walk.side == walk.barred_side
-        and length_of(pages, here, walk.trust) > 1
+        and length_of(pages, here, walk.degree_source) > 1
     ):
         walk.phase = DRAW
         return True
-    if state.capabilities.looks_up and walk.trust == COUNTS:
+    if state.capabilities.looks_up and walk.degree_source == COUNTS:
         for other in range(first, stop):
             enqueue(state, pages.slots[slot_of(pages, here, walk.side, other)])
     walk.phase, walk.threshold = (
@@ -89,13 +89,13 @@ def _read_page(pages: Pages, state: FrugalState, node: int, side: int, number: i
 def ensure_length(pages: Pages, state: FrugalState, node: int) -> bool:
     """By the cheapest way that the walk believes. If none, until the node is turned down."""
     counters, walk = pages.counters, state.walk
-    looks_up = state.capabilities.looks_up and walk.trust == COUNTS
+    looks_up = state.capabilities.looks_up and walk.degree_source == COUNTS
     while looks_up and not walk.doubted and walk.queued - walk.asked >= counters.lookup_batch:
         if not look_up(pages, state, codes.UNKNOWN):
             return False
     if walk.doubted:
         return True
-    if walk.trust == WHOLE:
+    if walk.degree_source == WHOLE:
         while pages.nodes[node].status == codes.OPEN and (
             walk.phase != PROBE or acceptance_weight_of(pages, state, node) > walk.threshold
         ):
@@ -103,21 +103,26 @@ def ensure_length(pages: Pages, state: FrugalState, node: int) -> bool:
                 return False
         return True
     side = counters.first_side
-    while side <= counters.last_side and length_of(pages, node, walk.trust) < 0:
+    while side <= counters.last_side and length_of(pages, node, walk.degree_source) < 0:
         unread = not pages.nodes[node].lists or list_of(pages, node, side).latest < 0
         if unread and not _read_page(pages, state, node, side, 0):
             return False
         side += 1
     known = pages.nodes[node].known
-    if walk.trust == COUNTS and counters.lookup_batch and length_of(pages, node, COUNTS) < 0:  # noqa: SIM102
-        if not known & codes.LOOKED_UP and not look_up(pages, state, node):
-            return False
+    if (
+        walk.degree_source == COUNTS
+        and counters.lookup_batch
+        and length_of(pages, node, COUNTS) < 0
+        and not known & codes.LOOKED_UP
+        and not look_up(pages, state, node)
+    ):
+        return False
     if not walk.doubted:
         check_statement(pages, state, node)
     if walk.doubted:
         return True
-    length = length_of(pages, node, walk.trust)
-    leaf = length == 1 and walk.trust == COUNTS and state.capabilities.skips_leaves
+    length = length_of(pages, node, walk.degree_source)
+    leaf = length == 1 and walk.degree_source == COUNTS and state.capabilities.skips_leaves
     abridged = known & codes.ABRIDGED > 0  # a leaf has weight, so its whole profile is needed
     audit = leaf and (abridged or walk.audited < _LEAVES_TO_AUDIT or node % _LEAVES_AN_AUDIT == 0)
     # A page at a time, with the check between two that a re-entry would make.
@@ -137,5 +142,7 @@ def _read_on(pages: Pages, state: FrugalState, node: int) -> bool:
 
 @helper
 def acceptance_weight_of(pages: Pages, state: FrugalState, node: int) -> float:
-    trust = state.walk.trust
-    return acceptance_weight(pages, state.capabilities, node, length_of(pages, node, trust), trust)
+    degree_source = state.walk.degree_source
+    return acceptance_weight(
+        pages, state.capabilities, node, length_of(pages, node, degree_source), degree_source
+    )

@@ -10,7 +10,7 @@ LAND, DRAW, FETCH, PROBE = range(4)
 WALK = fields(
     f8="threshold",
     i8="""
-        phase trust home here entry target side barred barred_side
+        phase degree_source home here entry target side barred barred_side
         visited queued asked checked audited leg
     """,
     b1="by_offset doubted",

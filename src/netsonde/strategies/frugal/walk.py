@@ -19,10 +19,10 @@ from netsonde.designs.base import Design, Needs
 from netsonde.designs.partial_lists.design import PartialListDesign
 from netsonde.designs.partial_lists.lengths import (
     OLD_SHARE,
-    TRUST_SHIFT,
+    SOURCE_SHIFT,
     WHOLE,
     capabilities_for,
-    first_trust,
+    first_degree_source,
     length_of,
 )
 from netsonde.pages import codes
@@ -32,9 +32,9 @@ from netsonde.pages.buffer import Array
 from netsonde.pages.ensure import visit
 from netsonde.pages.rng import randint, uniform
 from netsonde.sources.base import Source
+from netsonde.strategies.frugal.checking import doubt
 from netsonde.strategies.frugal.reading import acceptance_weight_of, ensure_length, fetch
 from netsonde.strategies.frugal.state import DRAW, FETCH, LAND, MARK, PROBE, WALK, FrugalState
-from netsonde.strategies.frugal.trust import doubt
 from netsonde.strategies.walking import Walk, more_to_find
 
 _IDLE_STEPS = 500
@@ -54,7 +54,7 @@ def _walk(pages: Pages, state: FrugalState) -> None:
                 return
             if walk.doubted:
                 continue
-            walk.here = walk.here if length_of(pages, walk.here, walk.trust) else walk.home
+            walk.here = walk.here if length_of(pages, walk.here, walk.degree_source) else walk.home
             _visit(pages, walk, codes.JUMPED)
             walk.phase, walk.barred = DRAW, codes.UNKNOWN
             continue
@@ -67,13 +67,13 @@ def _walk(pages: Pages, state: FrugalState) -> None:
                 continue
             if (
                 counters.steps - counters.paid_at_step > _IDLE_STEPS
-                and walk.trust
+                and walk.degree_source
                 and not counters.endless
             ):
                 doubt(state, WHOLE)  # little is left, so read it all and be exact
                 continue
             walk.entry, walk.phase = (
-                randint(counters, length_of(pages, walk.here, walk.trust)),
+                randint(counters, length_of(pages, walk.here, walk.degree_source)),
                 FETCH,
             )
         if walk.phase == FETCH:
@@ -90,13 +90,16 @@ def _walk(pages: Pages, state: FrugalState) -> None:
 
 @inline
 def _visit(pages: Pages, walk: Record, note: int) -> None:
-    pages.notes[pages.counters.steps] = note | walk.trust << TRUST_SHIFT
+    pages.notes[pages.counters.steps] = note | walk.degree_source << SOURCE_SHIFT
     visit(pages, walk.here, 0)
 
 
 @inline
 def _step(pages: Pages, state: FrugalState) -> None:
-    """A move that is turned down counts as a loop, whose reverse is itself, as in `nbrw`."""
+    """Take or turn down the proposed move.
+
+    A move that is turned down counts as a loop, whose reverse is itself, as in `nbrw`.
+    """
     counters, walk = pages.counters, state.walk
     walk.barred, walk.barred_side, walk.phase = walk.target, walk.side, DRAW
     if acceptance_weight_of(pages, state, walk.target) > walk.threshold:
@@ -126,7 +129,7 @@ def _first_above(rising: Array, count: int, mark: float) -> int:
 def _remember(pages: Pages, state: FrugalState, node: int) -> None:
     walk, mark = state.walk, state.marks[node]
     if not _is_ranked(state, node):
-        length = length_of(pages, node, walk.trust)
+        length = length_of(pages, node, walk.degree_source)
         before = state.volumes[walk.visited - 1] if walk.visited else 0.0
         state.volumes[walk.visited] = before + length * acceptance_weight_of(pages, state, node)
         state.order[walk.visited] = node
@@ -136,7 +139,10 @@ def _remember(pages: Pages, state: FrugalState, node: int) -> None:
 
 @inline
 def _is_ranked(state: FrugalState, node: int) -> bool:
-    """A rank from before the walk last lost trust points at nothing, or at another node."""
+    """Whether the node has a valid rank among those visited.
+
+    A rank from before the degree source last changed points at nothing, or at another node.
+    """
     rank = int64(state.marks[node].rank)
     return bool(0 < rank <= state.walk.visited and state.order[rank - 1] == node)
 
@@ -166,14 +172,14 @@ class FrugalWalk(Walk):
 
     def prepare(self, source: Source, budget: Budget) -> None:
         checks.flag("degrees_only", self.degrees_only)
-        self._api, self._trust = source.api, first_trust(source.api)
-        self.whole = checks.flag("whole", self.whole) or self._trust == WHOLE
+        self._api, self._degree_source = source.api, first_degree_source(source.api)
+        self.whole = checks.flag("whole", self.whole) or self._degree_source == WHOLE
 
     def state(self, starts: Array, capacity: Capacity) -> FrugalState:
         capabilities = capabilities_for(self._api, starts, self.whole, self.degrees_only)
         walk = record(
             WALK,
-            trust=WHOLE if self.whole else self._trust,
+            degree_source=WHOLE if self.whole else self._degree_source,
             home=starts[0],
             here=starts[0],
             by_offset=self._api.paging == "offset",

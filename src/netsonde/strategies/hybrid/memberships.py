@@ -65,7 +65,7 @@ def ensure_drawn_group(pages: Pages, place: Record) -> bool:
 
 @helper
 def ensure_user(pages: Pages, user: int) -> bool:
-    """Compiled once, where `ensure_step` would be pasted into each caller."""
+    """`ensure_step`, compiled once and not pasted into each caller."""
     return ensure_step(pages, user)
 
 

@@ -18,10 +18,10 @@ import numpy as np
 
 from netsonde.backbones.nc_score import z_score
 from netsonde.compiled import helper, inline, prefetch
+from netsonde.heap import Heap, empty_heap, put, remove
 from netsonde.pages.arrays import Capacity, Record, fields, record
 from netsonde.pages.buffer import Array
 from netsonde.pages.rng import randint
-from netsonde.strategies.heap import Heap, empty_heap, put, remove
 from netsonde.strategies.nc.bounds import bound, scale
 from netsonde.strategies.nc.groups import ScoreClasses, empty_groups, join, leave, member
 

@@ -133,7 +133,7 @@ def _chain(table: ScoreClasses, index: int) -> None:
 
 @inline
 def _double_buckets(table: ScoreClasses) -> None:
-    """Called only when no group is unused."""
+    """Double the hash table. Called only when no group is unused."""
     for bucket in range(table.tally.buckets):
         table.buckets[bucket] = 0
     table.tally.buckets *= 2

@@ -89,7 +89,10 @@ def _absorb(pages: Pages, frontier: Frontier, first: int) -> None:
 
 @inline
 def _rescore_anchored(pages: Pages, frontier: Frontier, first: int) -> None:
-    """An explored end's strength is fixed, unless its list was cut or left an edge out."""
+    """Rescore the edges of an explored end whose strength has changed.
+
+    An explored end's strength is fixed, unless its list was cut or left an edge out.
+    """
     sides = 1 + pages.counters.directed
     for edge in range(first, pages.counters.edges):
         for anchor in _ends(pages, edge):

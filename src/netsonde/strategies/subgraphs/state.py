@@ -22,7 +22,7 @@ class SubgraphState(NamedTuple):
     nodes: Array
     """By position: its node, or UNKNOWN."""
     rows: Array
-    """By position: a bit for each position that it is tied to, either way."""
+    """By position: a bit for each position that it is joined to, either way."""
     marks: Array
     around: Array
     """By mark: how many nodes have it. Only marks between zero and SEATED are counted right."""
@@ -54,10 +54,10 @@ def put(pages: Pages, subgraph: SubgraphState, position: int, node: int) -> None
     subgraph.nodes[position] = node
     subgraph.rows[:] = 0
     for one, owner in enumerate(subgraph.nodes):
-        ties = adjacent_positions(pages, subgraph.marks[owner]) if owner >= 0 else 0
-        subgraph.rows[one] |= ties
+        adjacent = adjacent_positions(pages, subgraph.marks[owner]) if owner >= 0 else 0
+        subgraph.rows[one] |= adjacent
         for other in range(len(subgraph.nodes)):
-            subgraph.rows[other] |= (ties >> other & 1) << one
+            subgraph.rows[other] |= (adjacent >> other & 1) << one
 
 
 @inline
@@ -70,25 +70,25 @@ def _flip(subgraph: SubgraphState, node: int, bit: int) -> None:
 
 @inline
 def marks_of(pages: Pages, subgraph: SubgraphState) -> int:
-    """Every mark of a neighbour outside the subgraph is below this."""
+    """The bound below which lies every mark of a neighbour outside the subgraph."""
     return 1 << (1 + int64(pages.counters.directed)) * len(subgraph.nodes)
 
 
 @inline
 def adjacent_positions(pages: Pages, mark: int) -> int:
-    """A bit for each position that the mark shows a tie to."""
+    """A bit for each position that the mark shows an edge to."""
     if not pages.counters.directed:
         return mark & (1 << MOST_NODES) - 1
-    ties = 0
+    adjacent = 0
     for position in range(MOST_NODES):
-        ties |= (mark >> 2 * position & 3 != 0) << position
-    return ties
+        adjacent |= (mark >> 2 * position & 3 != 0) << position
+    return adjacent
 
 
 @inline
-def joins(subgraph: SubgraphState, among: int, ties: int) -> bool:
-    """Whether those positions and a node with those ties are connected."""
-    reached, before = ties & among, 0
+def joins(subgraph: SubgraphState, among: int, adjacent: int) -> bool:
+    """Whether those positions and a node with those edges are connected."""
+    reached, before = adjacent & among, 0
     while reached != before:
         before = reached
         for position in range(len(subgraph.rows)):
@@ -102,9 +102,9 @@ def swaps(pages: Pages, subgraph: SubgraphState) -> int:
     count, everyone = 0, (1 << len(subgraph.nodes)) - 1
     for mark in range(1, marks_of(pages, subgraph)):
         if subgraph.around[mark]:
-            ties = adjacent_positions(pages, mark)
+            adjacent = adjacent_positions(pages, mark)
             for position in range(len(subgraph.nodes)):
-                count += subgraph.around[mark] * joins(subgraph, everyone ^ 1 << position, ties)
+                count += subgraph.around[mark] * joins(subgraph, everyone ^ 1 << position, adjacent)
     return count
 
 
@@ -112,7 +112,7 @@ def swaps(pages: Pages, subgraph: SubgraphState) -> int:
 def code_of(subgraph: SubgraphState, among: int, arcs: bool) -> tuple[int, int]:
     """The edges among those positions as bits, each one's to those before it; and how many bits.
 
-    With `arcs` a tie has two: from the earlier position, and to it.
+    With `arcs` an edge has two: from the earlier position, and to it.
     """
     code = bits = 0
     for later in range(len(subgraph.nodes)):
@@ -127,6 +127,6 @@ def code_of(subgraph: SubgraphState, among: int, arcs: bool) -> tuple[int, int]:
 
 
 @inline
-def ties_of(pages: Pages, mark: int, arcs: bool) -> int:
+def code_bits(pages: Pages, mark: int, arcs: bool) -> int:
     """The bits that one more node adds to the code of all the positions."""
     return mark & MEMBER - 1 if arcs else adjacent_positions(pages, mark)

@@ -73,7 +73,10 @@ def _walk(pages: Pages, state: _State) -> None:
 
 @inline
 def _look_past_the_hubs(pages: Pages, walk: Record) -> None:
-    """A walk that finds nothing new reads the rest, which it could take for ever to come upon."""
+    """Find the next unread node, once the walk has long been idle.
+
+    A walk that finds nothing new reads the rest, which it could take for ever to come upon.
+    """
     counters = pages.counters
     walk.idle = counters.steps - counters.paid_at_step > _IDLE_STEPS and not counters.endless
     while walk.idle and pages.nodes[walk.next_open].status != codes.OPEN:

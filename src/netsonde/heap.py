@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netsonde.compiled import helper, inline
-from netsonde.pages.buffer import Array
 
 
 class Heap(NamedTuple):
     """The root is at 1. `items[0]` holds the size."""
 
-    keys: Array
-    items: Array
-    places: Array
+    keys: NDArray[np.float64]
+    items: NDArray[np.uint32]
+    places: NDArray[np.uint32]
     """By item: where it is, or zero."""
 
 
@@ -43,6 +43,13 @@ def remove(heap: Heap, item: int) -> None:
         heap.items[0] -= 1
         if place != last:
             _sift(heap, place, heap.items[last], heap.keys[last])
+
+
+@inline
+def clear(heap: Heap) -> None:
+    for item in heap.items[1 : heap.items[0] + 1]:
+        heap.places[item] = 0
+    heap.items[0] = 0
 
 
 @inline

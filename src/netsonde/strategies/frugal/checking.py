@@ -16,22 +16,24 @@ from netsonde.strategies.frugal.state import FETCH, LAND, PROBE, FrugalState
 
 
 @inline
-def doubt(state: FrugalState, trust: int) -> None:
-    """The chances change with what is believed, so the walk begins anew from where it stands.
+def doubt(state: FrugalState, degree_source: int) -> None:
+    """Believe less of the stated lengths.
+
+    The chances change with what is believed, so the walk begins anew from where it stands.
 
     Nothing more may be asked for until the main loop has started over, as it would on re-entry.
     """
     state.walk.doubted = True
-    state.walk.trust, state.walk.phase, state.walk.visited = trust, LAND, 0
+    state.walk.degree_source, state.walk.phase, state.walk.visited = degree_source, LAND, 0
 
 
 @inline
 def holds(pages: Pages, state: FrugalState, node: int) -> bool:
     """Whether what was believed of the node is still true. If not, the walk believes less."""
     counters, walk, state_of = pages.counters, state.walk, pages.nodes[node]
-    if walk.trust == WHOLE or not state_of.lists:
+    if walk.degree_source == WHOLE or not state_of.lists:
         return True
-    counted = walk.trust == COUNTS and state_of.known & codes.COUNTED
+    counted = walk.degree_source == COUNTS and state_of.known & codes.COUNTED
     wrong_total = wrong_count = False
     for side in range(counters.first_side, counters.last_side + 1):
         listing = list_of(pages, node, side)
@@ -71,7 +73,7 @@ def may_be_longer(pages: Pages, node: int, side: int, length: int) -> bool:
 def check_statement(pages: Pages, state: FrugalState, index: int) -> None:
     """Doubt what should have stated a node's length by now, and did not or cannot be right."""
     walk, node = state.walk, pages.nodes[index]
-    if walk.trust == COUNTS and index != walk.here:
+    if walk.degree_source == COUNTS and index != walk.here:
         counted = node.known & codes.COUNTED
         # Where neighbours' counts are relied on, a readable node without one would be missed.
         uncounted = pages_count(state.capabilities) and not counted
@@ -84,5 +86,9 @@ def check_statement(pages: Pages, state: FrugalState, index: int) -> None:
         ):
             doubt(state, TOTALS)
             return
-    if holds(pages, state, index) and walk.trust and length_of(pages, index, walk.trust) < 0:
+    if (
+        holds(pages, state, index)
+        and walk.degree_source
+        and length_of(pages, index, walk.degree_source) < 0
+    ):
         doubt(state, WHOLE)
