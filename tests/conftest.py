@@ -1,5 +1,6 @@
 import logging
 import os
+import signal
 import sys
 from contextlib import ExitStack
 
@@ -19,6 +20,10 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile("seeded")
+
+# Under nohup or in the background these are ignored, and would be in the processes that tests stop.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -134,6 +134,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_when_anything_in_it_changes(run, tmp_path):
     files = len(list(tmp_path.glob("cache/*/*")))
     values, _ = run(
@@ -154,6 +155,7 @@ def test_a_kernel_is_compiled_again_when_anything_in_it_changes(run, tmp_path):
     assert values["attribute"] == 6
 
 
+@pytest.mark.slow
 def test_only_the_kernels_that_a_change_reaches_are_compiled_again(run):
     assert run(
         ("kernels", "@kernel\n", "\n# A comment.\n@kernel\n"),
@@ -179,6 +181,7 @@ print(json.dumps({{
 """
 
 
+@pytest.mark.slow
 def test_the_real_keys_follow_the_constants_that_they_use_and_nothing_else():
     before, again, budget, buffer = (
         json.loads(subprocess.check_output([sys.executable, "-c", KEYS.format(change)]))

@@ -64,6 +64,7 @@ def test_python_examples_run(name, tmp_path, monkeypatch):
         exec(compile(code, name, "exec"), {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list(filter(commands_in, PAGES)))
 def test_commands_run(name, serve, command, monkeypatch):
     """Studies are cut down to one short crawl a method, and run on this machine."""

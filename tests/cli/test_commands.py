@@ -124,6 +124,7 @@ def test_help_loads_nothing_heavy():
     assert not [name for name in ("numba", "polars", "scipy", "networkx") if name in imports]
 
 
+@pytest.mark.slow
 def test_only_the_first_run_compiles_and_only_what_it_uses(tmp_path):
     (tmp_path / "e.txt").write_text("1 2\n2 3\n")
     (tmp_path / "f.csv").write_text("source,target,weight\na,b,2\n")
@@ -139,6 +140,7 @@ def test_only_the_first_run_compiles_and_only_what_it_uses(tmp_path):
     assert modules == {"adjacency", "steps", "bfs"}
 
 
+@pytest.mark.slow
 @needs_data
 def test_six_hours_of_brightkite(run):
     source = DATA / "graphs" / "soc-brightkite-lcc.txt.gz"

@@ -126,6 +126,7 @@ except MemoryError:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does the limit spare file maps")
 def test_edges_need_not_fit_in_the_memory_left(tmp_path):
     nodes, spare = 20_000, 48 << 20

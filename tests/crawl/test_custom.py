@@ -94,6 +94,7 @@ def own_uniform_walk(crawler):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["own-walk", "own-uniform-walk"])
 @pytest.mark.parametrize("statistic", ["mean_degree", "transitivity"])
 def test_a_walk_with_a_stationary_distribution_gives_estimates(method, statistic, tmp_path):

@@ -72,6 +72,7 @@ def recovered():
     return crawl
 
 
+@pytest.mark.slow
 def test_any_damage_is_named_and_recovered_or_changes_nothing():
     sound, rng = crawled(), random.Random(3)
     data, expected, outcomes = Path("c.db").read_bytes(), everything(sound), []

@@ -18,7 +18,10 @@ from netsonde.crawl import store
 
 from support.stores import as_format_1, wordy
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
+pytestmark = [
+    pytest.mark.skipif(os.name != "posix", reason="needs signals and fork"),
+    pytest.mark.slow,
+]
 PATH, SOURCE = Path("c.db"), wordy()
 
 # Loads once, and runs each line of code that it is sent in a fork.

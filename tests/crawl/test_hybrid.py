@@ -48,6 +48,7 @@ def assert_same(crawl, other):
     assert_frame_equal(crawl.weights, other.weights)
 
 
+@pytest.mark.slow
 @every_method
 @settings(max_examples=40)
 @given(

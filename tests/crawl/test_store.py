@@ -36,6 +36,7 @@ def assert_same(crawl, other):
     assert crawl.graph.edges.rows() == other.graph.edges.rows()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [*CRAWLERS, *sorted(RANDOM_ACCESS.keys() - {"pies"})])
 @settings(max_examples=6)
 @given(

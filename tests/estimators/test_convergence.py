@@ -11,6 +11,8 @@ import netsonde as ns
 
 from support.networks import imperfect, social
 
+pytestmark = pytest.mark.slow
+
 METHODS = ["rw", "mhrw", "mrw", "nbrw", "cnrw", "nrw", "frugal", "uvs", "edge", "iwvs", "mhwvs"]
 QUESTIONS = [
     *((name, {}) for name in ("mean_degree", "num_nodes", "num_edges", "clustering")),
@@ -55,14 +57,18 @@ def case(kind):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_long_crawl_is_within_a_narrow_interval_of_the_truth(method, kind):
     source, limits, truths = case(kind)
+    errors = []
     for name, arguments, truth in truths:
         result = ns.estimate(
             source, name, method=method, samples=150_000, seed=1, **arguments, **limits
         )
         half = (result.high - result.low) / 2
-        assert abs(result.value - truth) < 2.5 * half, (name, arguments)
-        assert half < (0.04 if name == "assortativity" else 0.06 * truth), (name, arguments)
+        scale = 0.5 if name == "assortativity" else truth  # a coefficient may be near zero
+        errors.append(abs(result.value - truth) / scale)
+        assert abs(result.value - truth) < min(2 * half, 0.03 * scale), (name, arguments)
+        assert half < 0.06 * scale, (name, arguments)
         assert (result.reliable, result.samples) == (True, 150_000), (name, arguments)
+    assert np.mean(errors) < 0.01
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -115,6 +115,7 @@ def ideal_tour(network, method):
 every_case = pytest.mark.parametrize(("kind", "method"), [(k, m) for k in NETWORKS for m in CHAINS])
 
 
+@pytest.mark.slow
 @every_case
 def test_the_sampler_makes_the_chains_moves(kind, method):
     tour = ideal_tour(NETWORKS[kind], method)
@@ -130,6 +131,7 @@ def test_the_sampler_makes_the_chains_moves(kind, method):
     assert sum(abs(found.get(run, 0) - expected.get(run, 0)) for run in found | expected) < 0.05
 
 
+@pytest.mark.slow
 @every_case
 def test_weights_undo_the_chances_exactly(kind, method):
     network = NETWORKS[kind]

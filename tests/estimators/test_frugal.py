@@ -71,6 +71,7 @@ def test_it_tends_to_the_truth(api, kind):
         assert result.value == pytest.approx(truth, rel=0.02)
 
 
+@pytest.mark.slow
 @every_api
 @pytest.mark.parametrize("neighbors", [False, True])
 @pytest.mark.parametrize("kind", ["plain", "directed", "private"])
@@ -91,6 +92,7 @@ def test_every_node_gets_the_same_weight_even_unpooled(api, kind, neighbors):
     assert abs(errors).max() < 0.25
 
 
+@pytest.mark.slow
 @every_api
 @pytest.mark.parametrize(("order", "directed"), [("degree", False), ("age", True)])
 def test_sorted_lists_do_not_bias_a_crawl_that_reads_little(api, order, directed):
@@ -179,6 +181,7 @@ def test_losing_trust_changes_no_request_of_a_stored_crawl(name, seed, tmp_path)
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["offset, degrees", "degrees alone"])
 @pytest.mark.parametrize("fault", ["stale ones", "zeros", "private leaves", "one-sided lists"])
 def test_a_source_that_misleads(name, fault):
@@ -218,6 +221,7 @@ def many_follows():
     return ns.as_graph(nx.DiGraph(follows(5000)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["offset, degrees", "cursor, degrees", "single look-ups"])
 @pytest.mark.parametrize("fault", TOO_LOW)
 def test_a_count_of_any_size_may_be_too_low(name, fault):
@@ -288,6 +292,7 @@ def test_a_walk_that_diffuses_has_not_mixed(network):
     assert sum(run.reliable for run in runs) <= 1
 
 
+@pytest.mark.slow
 @every_api
 @pytest.mark.parametrize("kind", ["plain", "directed", "imperfect"])
 def test_ties_and_likeness_tend_to_the_truth(api, kind):
@@ -314,6 +319,7 @@ def test_a_mutual_tie_is_one_pair_once_lists_are_read_whole():
     assert ns.estimate(crawl, "homophily", attribute="part").value == pytest.approx(0.45, abs=0.01)
 
 
+@pytest.mark.slow
 def test_wrong_counts_still_save_calls_and_intervals_follow():
     graph = sorted_by_fame(False)
     truth = 2 * graph.num_edges / 30_000

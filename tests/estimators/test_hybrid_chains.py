@@ -11,6 +11,8 @@ import netsonde as ns
 
 from support.mirror import Mirror
 
+pytestmark = pytest.mark.slow
+
 ALPHA, CAP, STEPS = 1.5, 5, 600_000
 # Users 0-4 and 5-8 meet only in groups. 9 and 10 have no friend, 11 is private, and 12 has too
 # many. 13 and 14 are out of reach. Groups are numbered like users.

@@ -60,6 +60,7 @@ def test_a_value_never_seen_has_an_upper_bound_above_zero():
     assert triangles.value == 0 < triangles.high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("calls", [0, 1, 2, 5, 40])
 @pytest.mark.parametrize(
     "statistic",

@@ -109,7 +109,7 @@ def test_pairs_that_happen_to_be_at_hand_are_no_sample(crawl):
         ns.estimate(
             ns.sample(imperfect(GRAPH), "rw", calls=900, seed=1), "distance", pairs="two_hop"
         )
-    assert crawl.calls == crawl._meter["calls"] == 900
+    assert crawl.calls == crawl.view.pages.counters["calls"] == 900
 
 
 def test_uniform_draws_of_one_direction():

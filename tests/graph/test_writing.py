@@ -42,6 +42,7 @@ def again(graph, path):
     return ns.read_graph(path, attributes=tables[0] if tables else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "suffix", ["graphml", "gexf", "gml", "csv", "tsv", "parquet", "csv.gz", "edges"]
 )

@@ -51,6 +51,7 @@ def test_a_list_of_exactly_two_full_pages(serve, kind):
     assert crawl.calls == 2 + (kind in (Mastodon, OpenAlex))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Bluesky, Gitea, GitHub])
 @pytest.mark.parametrize("method", CRAWLERS)
 def test_a_rehearsal_makes_the_same_calls(serve, kind, method):

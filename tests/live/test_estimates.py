@@ -47,6 +47,7 @@ def federation(serve, edges):
     return home
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "method"),
     [*((Bluesky, m) for m in ("frugal", "nbrw", "mhrw")), (GitHub, "frugal"), (GitHub, "uvs")],

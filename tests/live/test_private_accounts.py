@@ -87,9 +87,9 @@ def test_a_look_up_learns_nothing_from_a_server_that_does_not_answer(servers, an
 def test_a_look_up_of_an_account_of_which_nothing_is_known(servers):
     home, other = servers
     node = f"{other.url}/users/u4"
-    with home.connect().connection(crawl_all(home, calls=1)._driver.config) as line:
-        line.tape = type("Tape", (), {"attributes_of": lambda node: {}})
-        assert line.fetch(ns.Request("lookup", (node,))).neighbors == [node]
+    with home.connect().connection(crawl_all(home, calls=1)._driver.config) as connection:
+        connection.responses = type("History", (), {"attributes_of": lambda node: {}})
+        assert connection.fetch(ns.Request("lookup", (node,))).neighbors == [node]
     assert not other.calls
 
 

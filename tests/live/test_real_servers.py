@@ -13,6 +13,8 @@ import netsonde as ns
 from support import real_servers
 from support.fakes import follows
 
+pytestmark = pytest.mark.slow
+
 
 def needs(variable):
     return pytest.mark.skipif(variable not in os.environ, reason=f"needs {variable}")

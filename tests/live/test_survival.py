@@ -18,6 +18,8 @@ from netsonde.compiled import compiler
 
 from support.fakes import FAULTS, Bluesky, follows, numbered_edges
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
 # Loads once and forks for each run, so that a hundred runs do not take a hundred start-ups.

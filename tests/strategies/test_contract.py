@@ -61,6 +61,7 @@ def test_same_seed_same_crawl(method):
     assert unseeded.requests == ns.sample(source, method, calls=150, seed=unseeded.seed).requests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ON_ANY_SOURCE)
 @settings(max_examples=40)
 @given(data=st.data(), api=apis, seed=st.integers(0, 999), directed=st.booleans())
@@ -110,7 +111,7 @@ def test_cost_is_the_papers_formula(method, directed):
     if method == "auto":  # it also leaves lists partly read
         pages += sum(request.node not in crawl.explored for request in crawl.requests)
     if method in HYBRID:  # test_hybrid.py counts the pages of groups
-        pages += sum(request.which in ("groups", "members") for request in crawl.requests)
+        pages += sum(r.kind == "list" and r.which in ("groups", "members") for r in crawl.requests)
     kinds = Counter(request.kind for request in crawl.requests)
     assert len(crawl.explored) == len(set(crawl.explored)) == 40
     assert kinds["list"] == pages
@@ -170,6 +171,7 @@ def test_an_isolated_start_is_exhausted(method):
     assert (crawl.graph.num_nodes, crawl.graph.num_edges) == (1, 0)
 
 
+@pytest.mark.slow
 @every_method
 @settings(max_examples=30)
 @given(
@@ -189,7 +191,9 @@ def test_it_always_stops_without_a_budget(
         method, graph, api, hidden_lists=faulty, count_error=faulty, short_pages=short
     )
     crawl = ns.sample(source, method, seed=1, max_list=max_list, direction=direction)
-    assert crawl.stop_reason in ("exhausted", "finished")
+    # Its second walk can be shut in by groups that cannot be read, and then ends as stalled.
+    shut_in = method == "rwt_rwa" and (max_list or faulty) and crawl.stop_reason == "stalled"
+    assert crawl.stop_reason in ("exhausted", "finished") or shut_in
     assert edge_set(crawl.graph) <= edge_set(graph)
 
 
@@ -214,6 +218,7 @@ def test_several_starts_reach_their_own_components(method):
     assert sorted(crawl.explored) == list(range(12))
 
 
+@pytest.mark.slow
 @every_crawler
 def test_arrays_grow_without_changing_the_crawl(method):
     graph = social(3000, weighted=True)

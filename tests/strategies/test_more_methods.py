@@ -178,6 +178,7 @@ def test_expansion_breaks_ties_at_random():
     assert_drawn_from((path_of(crawl)[1] for crawl in crawls), {1: 1, 2: 1, 3: 1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("powers", [(0, 1, 0), (-1, 0, 0), (0.5, -1, 1.5)])
 def test_spikyball_draws_edges_by_powers_of_weights(powers):
     leaving = [(0, 2, 1), (0, 3, 4), (0, 4, 2), (1, 4, 1), (1, 5, 2)]
@@ -245,6 +246,7 @@ def test_rnn_selects_the_draws_and_their_out_neighbors(seed, directed):
     assert edge_set(crawl.selection) == edge_set(ns.as_graph(network.subgraph(crawl.explored)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize(("method", "by_node"), [("rne", 1), ("hne", 0.5), ("hne", 0)])
 def test_chances_of_an_edge(method, by_node, directed):

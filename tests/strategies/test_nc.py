@@ -74,6 +74,7 @@ def test_every_step_follows_a_highest_score(kind, directed, data, denominator):
     assert_always_best(graph, crawl)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("kind", ["unweighted", "integer", "fractional"])
 def test_long_crawls_follow_the_highest_score(kind, directed):

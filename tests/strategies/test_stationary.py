@@ -88,6 +88,7 @@ def test_draws_with_replacement(method, options, weight):
         assert visits[node] / STEPS == pytest.approx(weight(degree) / total, rel=TOLERANCE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["rdn", "ties", "rpn"])
 def test_first_draw_without_replacement(method):
     network = nx.DiGraph([(0, 1), (0, 2), (1, 2), (3, 2), (2, 4), (0, 4)])

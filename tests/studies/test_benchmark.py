@@ -94,6 +94,7 @@ def test_scores_and_ranks(alone):
     assert (written["low"] < written["high"]).all()
 
 
+@pytest.mark.slow
 def test_two_workers_and_an_interruption_change_nothing(alone, tmp_path):
     def interrupt(done, total):
         if done > total // 3:
@@ -144,6 +145,7 @@ def cluster(folder):
             process.wait()
 
 
+@pytest.mark.slow
 def test_dask_with_a_worker_killed_midway(alone, tmp_path, own_study, command):
     (elsewhere := tmp_path / "cluster").mkdir()
     with cluster(elsewhere) as (address, workers):
