@@ -32,6 +32,7 @@ def test_it_prints_what_python_gives(command):
     assert f"{GRAPH.num_edges:,} (exact)" in command("estimate g.csv num_edges --exact")[1]
 
 
+@pytest.mark.slow
 def test_a_store_with_attributes_coded_later(command):
     assert command("sample g.csv --goal estimates --calls 600 --seed 1 --store c.db")[0] == 0
     parties = [["=1+1", "$\\frac$ <b>\x1b[2J"][row % 2] for row in range(1500)]

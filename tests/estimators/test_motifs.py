@@ -19,6 +19,8 @@ from netsonde.estimators.motifs.shapes import _UNDIRECTED
 from support.mirror import Mirror
 from support.networks import social
 
+pytestmark = pytest.mark.slow
+
 SMALL = [(0, 1), (1, 2), (2, 0), (2, 3), (1, 3), (3, 4), (4, 5), (5, 2), (6, 2), (3, 2), (4, 1)]
 
 
@@ -117,7 +119,6 @@ def states_of(crawl):
 WALKS = [("psrw", 3, 2), ("psrw", 4, 3), ("psrw", 5, 4), ("mss", 4, 4), ("mss", 5, 5)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("method", "size", "seats"), [*WALKS, ("mhsrw", 3, 3), ("mhsrw", 4, 4)])
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 def test_the_walk_makes_each_move_as_often_as_it_should(method, size, seats, kind):
@@ -160,7 +161,6 @@ def test_a_trace_with_every_move_once_gives_the_truth(method, size, seats, kind,
         assert shares(found) == pytest.approx(shares(truth), abs=1e-12)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("method", [None, "psrw", "mss", "mhsrw"])
 @pytest.mark.parametrize("size", [3, 4, 5])
 @pytest.mark.parametrize("kind", ["directed", "private", "two starts"])

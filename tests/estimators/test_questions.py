@@ -229,6 +229,7 @@ def test_a_function_pays_for_what_it_reads():
     assert set(paid.crawl.explored) > set(paid.crawl.trace["id"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statistic", "arguments"),
     [

@@ -17,6 +17,8 @@ from netsonde.studies.topologies import with_binary_attributes
 
 from support.networks import social
 
+pytestmark = pytest.mark.slow
+
 STUDY = {
     "methods": ["nc", "bfs", {"name": "hot", "method": "ff", "burn": 0.9}],
     "apis": ["SPLL", {"name": "shy", "api": "LPLL", "private": 0.1}],
@@ -94,7 +96,6 @@ def test_scores_and_ranks(alone):
     assert (written["low"] < written["high"]).all()
 
 
-@pytest.mark.slow
 def test_two_workers_and_an_interruption_change_nothing(alone, tmp_path):
     def interrupt(done, total):
         if done > total // 3:
@@ -145,7 +146,6 @@ def cluster(folder):
             process.wait()
 
 
-@pytest.mark.slow
 def test_dask_with_a_worker_killed_midway(alone, tmp_path, own_study, command):
     (elsewhere := tmp_path / "cluster").mkdir()
     with cluster(elsewhere) as (address, workers):
